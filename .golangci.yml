@@ -1,0 +1,68 @@
+version: "2"
+
+run:
+  allow-parallel-runners: true
+
+linters:
+  enable: [bodyclose, depguard, errorlint, nolintlint, unconvert, usetesting]
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    # Imports point down the layers and never up.
+    depguard:
+      rules:
+        learn-layer:
+          files: ["**/pkg/learn/**", "**/pkg/cron/**", "**/pkg/relay/**", "**/pkg/migrate/**"]
+          list-mode: lax
+          deny: [{pkg: hermes/, desc: it is in a higher layer}]
+          allow: [hermes/pkg/learn, hermes/pkg/cron, hermes/pkg/relay, hermes/pkg/migrate, hermes/pkg/tool, hermes/pkg/prompt, hermes/pkg/agent, hermes/pkg/policy, hermes/pkg/shell, hermes/pkg/search, hermes/pkg/web, hermes/pkg/memory, hermes/pkg/skill, hermes/pkg/job, hermes/pkg/session, hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
+        tool-layer:
+          files: ["**/pkg/tool/**"]
+          list-mode: lax
+          deny: [{pkg: hermes/, desc: it is in a higher layer}]
+          allow: [hermes/pkg/tool, hermes/pkg/prompt, hermes/pkg/agent, hermes/pkg/policy, hermes/pkg/shell, hermes/pkg/search, hermes/pkg/web, hermes/pkg/memory, hermes/pkg/skill, hermes/pkg/job, hermes/pkg/session, hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
+        prompt-layer:
+          files: ["**/pkg/prompt/**"]
+          list-mode: lax
+          deny: [{pkg: hermes/, desc: it is in a higher layer}]
+          allow: [hermes/pkg/prompt, hermes/pkg/agent, hermes/pkg/policy, hermes/pkg/shell, hermes/pkg/search, hermes/pkg/web, hermes/pkg/memory, hermes/pkg/skill, hermes/pkg/job, hermes/pkg/session, hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
+        agent-layer:
+          files: ["**/pkg/agent/**"]
+          list-mode: lax
+          deny: [{pkg: hermes/, desc: it is in a higher layer}]
+          allow: [hermes/pkg/agent, hermes/pkg/policy, hermes/pkg/shell, hermes/pkg/search, hermes/pkg/web, hermes/pkg/memory, hermes/pkg/skill, hermes/pkg/job, hermes/pkg/session, hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
+        policy-layer:
+          files: ["**/pkg/policy/**", "**/pkg/shell/**", "**/pkg/search/**", "**/pkg/web/**"]
+          list-mode: lax
+          deny: [{pkg: hermes/, desc: it is in a higher layer}]
+          allow: [hermes/pkg/policy, hermes/pkg/shell, hermes/pkg/search, hermes/pkg/web, hermes/pkg/memory, hermes/pkg/skill, hermes/pkg/job, hermes/pkg/session, hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
+        memory-layer:
+          files: ["**/pkg/memory/**", "**/pkg/skill/**", "**/pkg/job/**", "**/pkg/session/**"]
+          list-mode: lax
+          deny: [{pkg: hermes/, desc: it is in a higher layer}]
+          allow: [hermes/pkg/memory, hermes/pkg/skill, hermes/pkg/job, hermes/pkg/session, hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
+        journal-layer:
+          files: ["**/pkg/journal/**", "**/pkg/llm/**", "**/pkg/schedule/**"]
+          list-mode: lax
+          deny: [{pkg: hermes/, desc: it is in a higher layer}]
+          allow: [hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
+        run-layer:
+          files: ["**/pkg/run/**"]
+          list-mode: lax
+          deny: [{pkg: hermes/, desc: it is in a higher layer}]
+          allow: [hermes/pkg/run, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
+        home-layer:
+          files: ["**/pkg/home/**"]
+          list-mode: lax
+          deny: [{pkg: hermes/, desc: it is in a higher layer}]
+          allow: [hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
+        internal-layer:
+          files: ["**/pkg/internal/**"]
+          list-mode: lax
+          deny: [{pkg: hermes/, desc: it is in a higher layer}]
+          allow: [hermes/pkg/internal, hermes/pkg/exit, hermes/share]
+        exit-layer:
+          files: ["**/pkg/exit/**"]
+          list-mode: lax
+          deny: [{pkg: hermes/, desc: it is in a higher layer}]
+          allow: [hermes/pkg/exit, hermes/share]

@@ -1,0 +1,25 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+LDFLAGS = -s -w -X hermes/cmd/internal/cli.Version=$(VERSION)
+# Property tests are seeded, so that a failure can be repeated.
+export RAPID_SEED ?= 1
+
+.PHONY: build test lint clean
+
+build:
+	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+# The script tests build the commands themselves, which go's test cache cannot see.
+test:
+	go test -count=1 $(TESTFLAGS) ./...
+
+lint:
+	@unformatted=$$(gofmt -l cmd pkg share contrib); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
+	go vet ./...
+	golangci-lint run
+	git grep -lE '^#!.*[/ ](ba)?sh$$' -- ':!*.txtar' ':!*.md' ':!*.go' | xargs shellcheck
+
+clean:
+	rm -rf bin build dist
+
+# Benchmarks, and tests that need more than Go, bring targets of their own.
+include $(wildcard contrib/make/*.mk)

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/rs/zerolog"
+
+	"hermes/cmd/internal/tty"
+	"hermes/pkg/home"
+	"hermes/pkg/run"
+)
+
+// An App is a running command.
+type App struct {
+	*Globals
+	Name   string
+	Home   *home.Home
+	Parent *run.Record // the run that started this command; nil for the user
+	Out    *Output
+
+	// BeforeMessage, if set, clears whatever the command is drawing on stderr.
+	BeforeMessage func()
+
+	signals signals
+	logger  func() *zerolog.Logger
+}
+
+func newApp(name string, g *Globals) *App {
+	a := &App{Globals: g, Name: name}
+	a.Out = &Output{closed: a.stop}
+	a.logger = sync.OnceValue(a.newLogger)
+	return a
+}
+
+// Printf writes part of the result. Text from models and files is harmless in
+// it: a terminal is shown control characters instead of obeying them.
+func (a *App) Printf(format string, args ...any) {
+	s := fmt.Sprintf(format, args...)
+	if tty.Stdout.Is() {
+		s = tty.Safe(s)
+	}
+	_, _ = a.Out.Write([]byte(s))
+}
+
+// PrintJSON writes v as one line of the result.
+func (a *App) PrintJSON(v any) {
+	enc := json.NewEncoder(a.Out)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(v); err != nil {
+		a.Out.fail(err)
+	}
+}
+
+// Warnf tells the user of something skipped, cut or guessed at.
+func (a *App) Warnf(format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	a.Log().Warn().Msg(message)
+	a.say(message)
+}
+
+// Noticef tells a user who is watching of something that went well.
+func (a *App) Noticef(format string, args ...any) {
+	if !a.Quiet && (a.Verbose || tty.Stderr.Is()) {
+		a.say(fmt.Sprintf(format, args...))
+	}
+}
+
+func (a *App) say(message string) {
+	if a.BeforeMessage != nil {
+		a.BeforeMessage()
+	}
+	fmt.Fprintf(os.Stderr, "%s: %s\n", a.Name, tty.Safe(strings.TrimRight(a.redact(message), "\n")))
+}
+
+func (a *App) redact(s string) string {
+	if a.Home == nil {
+		return s
+	}
+	return a.Home.Redact(s)
+}

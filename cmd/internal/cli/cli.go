@@ -1,0 +1,112 @@
+// Package cli is what the commands share: flags, messages, logging, signals
+// and the turning of errors into exit codes.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/run"
+)
+
+// Version is set by the Makefile.
+var Version = "devel"
+
+// Globals are the flags of every command. A grammar embeds them.
+type Globals struct {
+	Profile string           `short:"p" placeholder:"NAME" help:"Use this profile."`
+	JSON    bool             `help:"Print JSON, one object a line."`
+	Verbose bool             `short:"v" help:"Say on stderr what is going on."`
+	Quiet   bool             `short:"q" help:"Leave out progress and notices; warnings and errors stay."`
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+func (g *Globals) globals() *Globals { return g }
+
+// A Grammar is a kong grammar that embeds Globals. It, or each of its
+// subcommands, has a method Run(*App) error.
+type Grammar interface{ globals() *Globals }
+
+// A Repairer is a subcommand that runs even though the settings do not load.
+type Repairer interface{ SettingsFailed(error) }
+
+// A Coder is a grammar that maps errors to exit codes in a way of its own.
+type Coder interface{ ExitCode(error) exit.Code }
+
+// Main parses the command line, runs the command and exits.
+func Main(name, description string, grammar Grammar) {
+	app := newApp(name, grammar.globals())
+	err := app.run(description, grammar)
+	if err == nil {
+		err = app.Out.Err()
+	}
+	code := exit.Of(err)
+	if cause := app.stopped(); cause != nil && err != nil {
+		err, code = cause, exit.Of(cause)
+	} else if c, ok := grammar.(Coder); ok && err != nil && code < 128 {
+		code = c.ExitCode(err)
+	}
+	if _, bare := err.(exit.Code); err != nil && !bare { //nolint:errorlint // a wrapped code has a message
+		app.Log().Error().Int("exit", int(code)).Msg(err.Error())
+		app.say(err.Error())
+	}
+	os.Exit(int(code))
+}
+
+func (a *App) run(description string, grammar Grammar) error {
+	parser, err := kong.New(grammar,
+		kong.Name(a.Name), kong.Description(description),
+		kong.Vars{"version": a.Name + " " + Version},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, NoExpandSubcommands: true, WrapUpperBound: 100}))
+	if err != nil {
+		return err
+	}
+	parsed, err := parser.Parse(os.Args[1:])
+	if err != nil {
+		return exit.Usage.Errorf("%w; see %s --help", err, a.Name)
+	}
+	if a.Home, err = home.Find(a.Profile); err != nil {
+		return err
+	}
+	a.Home.Warn = func(message string) { a.Warnf("%s", message) }
+	if a.Parent, err = run.Current(); err != nil {
+		return err
+	}
+	if err := a.Home.Load(); err != nil {
+		repairer, ok := selected(parsed).(Repairer)
+		if !ok {
+			return err
+		}
+		repairer.SettingsFailed(err)
+	}
+	return unjoin(parsed.Run(a))
+}
+
+func selected(parsed *kong.Context) any {
+	if node := parsed.Selected(); node != nil {
+		return node.Target.Addr().Interface()
+	}
+	return nil
+}
+
+// unjoin takes off the errors.Join that kong puts round a command's error.
+func unjoin(err error) error {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && len(joined.Unwrap()) == 1 {
+		return joined.Unwrap()[0]
+	}
+	return err
+}
+
+// Getwd is os.Getwd with a way out.
+func Getwd() (string, error) {
+	dir, err := os.Getwd()
+	if errors.Is(err, os.ErrNotExist) {
+		return "", fmt.Errorf("the current folder no longer exists; cd to another")
+	}
+	return dir, err
+}

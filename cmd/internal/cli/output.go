@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"syscall"
+
+	"hermes/pkg/exit"
+)
+
+// Output is stdout with a memory: a command need not check each write, since
+// the first that fails makes the whole command fail.
+type Output struct {
+	mu     sync.Mutex
+	err    error
+	closed func(cause error)
+}
+
+func (o *Output) Write(p []byte) (int, error) {
+	if err := o.Err(); err != nil {
+		return 0, err
+	}
+	n, err := os.Stdout.Write(p)
+	switch {
+	case errors.Is(err, syscall.EPIPE):
+		o.fail(exit.ClosedPipe)
+		o.closed(exit.ClosedPipe)
+	case err != nil:
+		o.fail(fmt.Errorf("cannot write to stdout: %w", errors.Unwrap(err)))
+	}
+	return n, o.Err()
+}
+
+func (o *Output) fail(err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.err == nil {
+		o.err = err
+	}
+}
+
+// Err returns the first failure.
+func (o *Output) Err() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.err
+}

@@ -1,0 +1,81 @@
+// Package cmdtest runs the built commands as a user would, in a scratch home
+// and against a scripted model. Only tests import it.
+package cmdtest
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gofrs/flock"
+)
+
+// Root returns the top of the source tree.
+var Root = sync.OnceValue(func() string {
+	out, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		panic(err)
+	}
+	return filepath.Dir(strings.TrimSpace(string(out)))
+})
+
+// build makes the commands in a folder that lasts, so that all test packages
+// share one link of each. They have the race detector if the test has.
+var build = sync.OnceValues(func() (string, error) {
+	dir, args := filepath.Join(Root(), "build", "test"), []string{"build"}
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		dir, args = dir+"-race", append(args, "-race")
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", err
+	}
+	lock := flock.New(filepath.Join(dir, ".lock"))
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	cmd := exec.Command("go", append(args, "-buildvcs=false", "-ldflags=-s -w", "-o", dir, "./cmd/...")...)
+	cmd.Dir = Root()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w\n%s", err, out)
+	}
+	return dir, nil
+})
+
+// Bin returns the folder that holds the commands, freshly built.
+func Bin(t testing.TB) string {
+	t.Helper()
+	dir, err := build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+// Environ returns a whole environment whose home is work/home. Nothing of the
+// developer's is in it but PATH, and no model server is looked for.
+func Environ(t testing.TB, work string) []string {
+	t.Helper()
+	home := filepath.Join(work, "home")
+	if err := os.MkdirAll(filepath.Join(home, ".hermes"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return []string{
+		"HOME=" + home,
+		"H=" + filepath.Join(home, ".hermes"),
+		"BIN=" + Bin(t),
+		"PATH=" + Bin(t) + string(filepath.ListSeparator) + os.Getenv("PATH"),
+		"TZ=UTC",
+		"HERMES_LOCAL_SERVERS=none",
+		"GORACE=atexit_sleep_ms=0",
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.org",
+		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.org",
+	}
+}

@@ -1,0 +1,130 @@
+package home
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	"hermes/pkg/exit"
+)
+
+const (
+	dotenvFile  = ".env"
+	dotenvLimit = 1 << 20
+)
+
+// Getenv returns a variable from the environment, else from .env.
+func (h *Home) Getenv(name string) string {
+	if v := os.Getenv(name); v != "" {
+		return v
+	}
+	return h.dotenv[name]
+}
+
+func (h *Home) loadDotenv() error {
+	path := h.Path(dotenvFile)
+	source, err := h.ReadText(path, dotenvLimit)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return exit.Usage.Errorf("%w", err)
+	}
+	h.dotenv = map[string]string{}
+	for _, a := range parseDotenv(source) {
+		if a.fault != "" {
+			// The line itself may be a secret, so it is not shown.
+			h.Warnf("%s:%d: skipped: %s", path, 1+strings.Count(source[:a.start], "\n"), a.fault)
+			continue
+		}
+		h.dotenv[a.name] = a.value
+	}
+	return nil
+}
+
+// An assignment is one NAME=VALUE in .env, or a line that fails to be one.
+type assignment struct {
+	name, value string
+	start, end  int // bytes, with the line end
+	fault       string
+}
+
+// parseDotenv reads python-dotenv's syntax, except that it expands no $: a
+// secret may well contain one.
+func parseDotenv(source string) []assignment {
+	var found []assignment
+	for at := 0; at < len(source); {
+		a := assignment{start: at, end: endOfLine(source, at)}
+		line := strings.TrimSpace(source[at:a.end])
+		if line != "" && line[0] != '#' {
+			name, _, ok := strings.Cut(source[at:a.end], "=")
+			valueAt := at + len(name) + 1
+			if words := strings.Fields(name); len(words) == 1 || len(words) == 2 && words[0] == "export" {
+				a.name = words[len(words)-1]
+			}
+			if ok && IsVariableName(a.name) {
+				a.readValue(source, valueAt)
+			} else {
+				a.fault = "expected NAME=VALUE"
+			}
+			found = append(found, a)
+		}
+		at = a.end
+	}
+	return found
+}
+
+func (a *assignment) readValue(source string, at int) {
+	raw := source[at:a.end]
+	value := strings.TrimSpace(raw)
+	switch {
+	case strings.HasPrefix(value, "“"), strings.HasPrefix(value, "‘"):
+		a.fault = `the value is in curly quotes; use straight ones (")`
+		return
+	case !strings.HasPrefix(value, `"`) && !strings.HasPrefix(value, "'"):
+		raw, _, _ = strings.Cut(raw, " #")
+		raw, _, _ = strings.Cut(raw, "\t#")
+		a.value = strings.TrimSpace(raw)
+		return
+	}
+	quote, escapes, meanings := value[0], `\'`, `\'`
+	if quote == '"' {
+		escapes, meanings = `\'"nrt`, "\\'\"\n\r\t"
+	}
+	var b strings.Builder
+	for i := at + strings.IndexByte(raw, quote) + 1; i < len(source); i++ {
+		c := source[i]
+		if c == quote {
+			end := endOfLine(source, i)
+			if rest := strings.TrimSpace(source[i+1 : end]); rest != "" && rest[0] != '#' {
+				break
+			}
+			a.value, a.end = b.String(), end
+			return
+		}
+		if c == '\\' && i+1 < len(source) {
+			if k := strings.IndexByte(escapes, source[i+1]); k >= 0 {
+				c, i = meanings[k], i+1
+			}
+		}
+		b.WriteByte(c)
+	}
+	a.fault = "the quotes round the value do not match"
+}
+
+func endOfLine(s string, at int) int {
+	if i := strings.IndexByte(s[at:], '\n'); i >= 0 {
+		return at + i + 1
+	}
+	return len(s)
+}
+
+// IsVariableName reports whether name can name an environment variable.
+func IsVariableName(name string) bool {
+	for i, c := range name {
+		if c != '_' && (c < 'A' || c > 'Z') && (c < 'a' || c > 'z') && (i == 0 || c < '0' || c > '9') {
+			return false
+		}
+	}
+	return name != ""
+}

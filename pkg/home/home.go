@@ -1,0 +1,158 @@
+// Package home finds the folder that holds everything Hermes knows, and reads
+// its settings and secrets.
+package home
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/user"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/text"
+)
+
+// DefaultProfile names the root home itself.
+const DefaultProfile = "default"
+
+// A Home is one profile's folder. It need not exist until something is written.
+type Home struct {
+	Dir      string // absolute
+	Root     string // the default profile's folder, which holds profiles/
+	Profile  string
+	Settings Settings
+
+	Now  func() time.Time
+	Warn func(message string) // told of whatever is skipped or guessed at
+
+	dotenv  map[string]string
+	secrets secrets
+	warned  sync.Map
+}
+
+// At returns the home in dir, with default settings until Load is called.
+func At(dir string) *Home {
+	h := &Home{Dir: dir, Root: dir, Profile: DefaultProfile, Settings: defaults(), Now: time.Now, Warn: func(string) {}}
+	if parent := filepath.Dir(dir); filepath.Base(parent) == "profiles" {
+		h.Root, h.Profile = filepath.Dir(parent), filepath.Base(dir)
+	}
+	return h
+}
+
+// Find chooses a home as the Python original does: the given profile, else a
+// $HERMES_HOME that names one, else the one in active_profile, else the root.
+func Find(profile string) (*Home, error) {
+	dir := os.Getenv("HERMES_HOME")
+	if dir == "" {
+		dir = "~/.hermes"
+	}
+	if dir = Expand(dir); strings.HasPrefix(dir, "~/") {
+		return nil, exit.Usage.Errorf("cannot tell where your home folder is; set HOME or HERMES_HOME")
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	h := At(dir)
+	if profile == "" && os.Getenv("HERMES_PINNED_HOME") != dir && h.Profile == DefaultProfile {
+		active, err := h.ReadText(h.Path("active_profile"), 1<<10)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		profile = strings.TrimSpace(active)
+	}
+	switch profile {
+	case "":
+		return h, nil
+	case DefaultProfile:
+		return At(h.Root), nil
+	}
+	if err := CheckProfileName(profile); err != nil {
+		return nil, err
+	}
+	h = At(filepath.Join(h.Root, "profiles", profile))
+	if _, err := os.Stat(h.Dir); err != nil {
+		return nil, exit.Usage.Errorf("no profile %q: there is no folder %s", profile, h.Dir)
+	}
+	return h, nil
+}
+
+// CheckProfileName refuses a name that the Python original would refuse.
+func CheckProfileName(name string) error {
+	const letters = "abcdefghijklmnopqrstuvwxyz0123456789"
+	switch name {
+	case "hermes", "test", "tmp", "root", "sudo":
+		return exit.Usage.Errorf("the profile name %q is reserved", name)
+	}
+	if name == "" || len(name) > 64 || !strings.Contains(letters, name[:1]) || strings.Trim(name, letters+"_-") != "" {
+		return exit.Usage.Errorf("%q is not a profile name; use up to 64 lower-case letters, digits, - and _", name)
+	}
+	return nil
+}
+
+// Environ returns the variables that make a child process choose this same
+// home, whatever active_profile says by then.
+func (h *Home) Environ() []string {
+	return []string{"HERMES_HOME=" + h.Dir, "HERMES_PINNED_HOME=" + h.Dir}
+}
+
+// Load reads config.toml and .env. Neither has to exist.
+func (h *Home) Load() error {
+	if err := h.loadSettings(); err != nil {
+		return err
+	}
+	return h.loadDotenv()
+}
+
+// Path returns the absolute path of a file in the home.
+func (h *Home) Path(elem ...string) string {
+	return filepath.Join(h.Dir, filepath.Join(elem...))
+}
+
+// Warnf warns the user, once for each distinct message.
+func (h *Home) Warnf(format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	if _, again := h.warned.LoadOrStore(message, true); !again {
+		h.Warn(message)
+	}
+}
+
+// ReadText reads a text file of at most limit bytes, however an editor saved
+// it, as UTF-8 with LF line ends. It warns of bytes it had to guess at.
+func (h *Home) ReadText(path string, limit int) (string, error) {
+	b, err := file.Read(path, limit)
+	if err != nil {
+		return "", err
+	}
+	s, line := text.Decode(b)
+	if text.IsBinary(s) {
+		return "", exit.Usage.Errorf("%s is binary, not text", path)
+	}
+	if line > 0 {
+		h.Warnf("%s:%d: not UTF-8, so read as Windows-1252; save the file as UTF-8", path, line)
+	}
+	return s, nil
+}
+
+// Expand replaces a leading ~ in path with the user's home folder, which it
+// finds even without $HOME.
+func Expand(path string) string {
+	if path != "~" && !strings.HasPrefix(path, "~/") {
+		return path
+	}
+	dir, err := os.UserHomeDir()
+	if err != nil {
+		u, err := user.Current()
+		if err != nil {
+			return path
+		}
+		dir = u.HomeDir
+	}
+	return filepath.Join(dir, path[1:])
+}

@@ -1,0 +1,8 @@
+package home
+
+// LearnSettings says how freely the agent changes what it knows.
+type LearnSettings struct {
+	Mode string `toml:"mode" enum:"auto,review,off"`
+}
+
+func defaultLearn() LearnSettings { return LearnSettings{Mode: "auto"} }

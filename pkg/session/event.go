@@ -1,0 +1,89 @@
+// Package session reads and writes conversation logs: append-only files of one
+// JSON event a line.
+package session
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+
+	"hermes/pkg/llm"
+)
+
+// Version is the log format that this package writes and the newest it reads.
+const Version = 1
+
+// The types of event. Readers pass over those they do not know.
+const (
+	TypeSession    = "session"    // the header
+	TypePrompt     = "prompt"     // System and Tools, frozen from here on, for Model
+	TypeMessage    = "message"    // Message; a reply also has Model and Usage
+	TypeCompaction = "compaction" // Compaction
+	TypeCheck      = "check"      // Command, Exit and Text, its output
+	TypeUntrusted  = "untrusted"  // the run has read text written by strangers
+	TypeDiscarded  = "discarded"  // a reply that was unusable: Text, Reason and Usage
+	TypeEnd        = "end"        // of one run: Exit, Reason and Usage
+)
+
+// Who or what began a session.
+const (
+	SourceCLI      = "cli"
+	SourceCron     = "cron"
+	SourceDelegate = "delegate"
+	SourceLearn    = "learn"
+	SourceRelay    = "relay"
+	SourceImport   = "import"
+)
+
+// An Event is one line of a log. Type says which fields it uses.
+type Event struct {
+	Type string    `json:"type"`
+	V    int       `json:"v,omitempty"`
+	ID   string    `json:"id,omitempty"`
+	Time time.Time `json:"time"`
+
+	Source string `json:"source,omitempty"`
+	Cwd    string `json:"cwd,omitempty"`
+	Title  string `json:"title,omitempty"`  // from --name
+	Parent string `json:"parent,omitempty"` // the session that started this one
+	Job    string `json:"job,omitempty"`
+
+	*llm.Message
+	// Synthetic marks a message in the user's role that Hermes itself wrote.
+	Synthetic bool `json:"synthetic,omitempty"`
+
+	Model      string      `json:"model,omitempty"`
+	System     string      `json:"system,omitempty"`
+	Tools      []llm.Tool  `json:"tools,omitempty"`
+	Compaction *Compaction `json:"compaction,omitempty"`
+	Command    string      `json:"command,omitempty"`
+	Text       string      `json:"text,omitempty"`
+	Exit       *int        `json:"exit,omitempty"`
+	Reason     string      `json:"reason,omitempty"`
+	Usage      *llm.Usage  `json:"usage,omitempty"`
+
+	// Line counts from 1 and Offset from 0. Reading sets them.
+	Line   int   `json:"-"`
+	Offset int64 `json:"-"`
+}
+
+// A Compaction says how the context was made smaller. The log loses nothing.
+type Compaction struct {
+	Summary string `json:"summary,omitempty"` // replaces all but the last Keep messages
+	Keep    int    `json:"keep"`              // earlier tool output is shrunk or summarised
+}
+
+// IsMessage reports whether e holds a message.
+func (e *Event) IsMessage() bool { return e.Type == TypeMessage && e.Message != nil }
+
+// FromUser reports whether e holds a person's own words.
+func (e *Event) FromUser() bool { return e.IsMessage() && e.Role == llm.User && !e.Synthetic }
+
+// Encode returns e as a line of a log.
+func (e *Event) Encode() ([]byte, error) {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false) // so that grep finds what was said
+	err := enc.Encode(e)
+	return buf.Bytes(), err
+}

@@ -1,0 +1,123 @@
+package session
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/text"
+)
+
+// List returns the paths of all logs, the most recently begun first. The
+// Python original keeps files of its own in sessions/, but none in a month's folder.
+func List(h *home.Home) ([]string, error) {
+	months, err := os.ReadDir(h.Path("sessions"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var paths []string
+	for _, month := range months {
+		if _, err := time.Parse("2006-01", month.Name()); err != nil {
+			continue
+		}
+		dir := h.Path("sessions", month.Name())
+		logs, err := os.ReadDir(dir)
+		if err != nil {
+			return nil, err
+		}
+		for _, log := range logs {
+			if strings.HasSuffix(log.Name(), extension) && !strings.HasPrefix(log.Name(), ".") {
+				paths = append(paths, filepath.Join(dir, log.Name()))
+			}
+		}
+	}
+	slices.Reverse(paths)
+	return paths, nil
+}
+
+// ErrNotFound is in the error from Find and Last when no session fits.
+var ErrNotFound = errors.New("no session")
+
+// Find returns the path of the session with the given id or name. The last six
+// characters of an id will do if they are unique.
+func Find(h *home.Home, ref string) (string, error) {
+	if t, err := time.Parse("20060102", ref[:min(8, len(ref))]); err == nil && filepath.Base(ref) == ref {
+		if path := Path(h, ref, t); exists(path) {
+			return path, nil
+		}
+	}
+	paths, err := List(h)
+	if err != nil {
+		return "", err
+	}
+	if i := slices.IndexFunc(paths, func(p string) bool { return IDOf(p) == ref }); i >= 0 {
+		return paths[i], nil
+	}
+	var names, byEnding []string
+	for _, path := range paths {
+		header, err := Header(h, path)
+		if err == nil && (header.Title == ref || header.ID == ref) && ref != "" {
+			return path, nil
+		}
+		names = append(names, header.Title)
+		if len(ref) == 6 && strings.HasSuffix(IDOf(path), "-"+ref) {
+			byEnding = append(byEnding, path)
+		}
+	}
+	if len(byEnding) == 1 {
+		return byEnding[0], nil
+	}
+	return "", exit.Usage.Errorf("%w has the id or name %q%s", ErrNotFound, ref, text.Suggest(ref, names))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Last returns the path of the conversation in which the user last spoke at a
+// shell, among those begun in the folder dir, or anywhere if dir is empty.
+func Last(h *home.Home, dir string) (string, error) {
+	paths, err := List(h)
+	if err != nil {
+		return "", err
+	}
+	written := make(map[string]time.Time, len(paths))
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			written[path] = info.ModTime()
+		}
+	}
+	slices.SortStableFunc(paths, func(a, b string) int { return written[b].Compare(written[a]) })
+
+	// A file's time only bounds when the user spoke: copying a log, or adding
+	// feedback to it, moves the one and not the other.
+	last, spoke := "", time.Time{}
+	for _, path := range paths {
+		if last != "" && written[path].Before(spoke) {
+			break
+		}
+		header, err := Header(h, path)
+		if err != nil || header.Source != SourceCLI || dir != "" && header.Cwd != dir && file.Resolve(header.Cwd) != file.Resolve(dir) {
+			continue
+		}
+		for e, err := range Events(h, path) {
+			if err == nil && e.FromUser() && (last == "" || e.Time.After(spoke)) {
+				last, spoke = path, e.Time
+			}
+		}
+	}
+	if last == "" && dir != "" {
+		return "", exit.Usage.Errorf("%w was begun in %s", ErrNotFound, dir)
+	} else if last == "" {
+		return "", exit.Usage.Errorf("%w has been recorded yet", ErrNotFound)
+	}
+	return last, nil
+}

@@ -1,0 +1,115 @@
+package session
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/text"
+)
+
+// maxLine leaves room for the largest input and attachments, escaped.
+const maxLine = 128 << 20
+
+// Decode reads one line of a log.
+func Decode(line []byte) (Event, error) {
+	var e Event
+	err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\uFEFF")), &e)
+	if _, odd := errors.AsType[*json.UnmarshalTypeError](err); odd && e.Type != "" && (!e.IsMessage() || e.Content != "") {
+		err = nil // another program gave a field of ours a meaning of its own
+	}
+	if err == nil && e.Type == "" {
+		err = errors.New("no type")
+	}
+	return e, err
+}
+
+// Events yields the events of the log at path. A damaged line costs that line
+// and a warning. An error ends the sequence.
+func Events(h *home.Home, path string) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		f, err := os.Open(path)
+		if err != nil {
+			yield(Event{}, err)
+			return
+		}
+		defer f.Close()
+		lines := bufio.NewScanner(utf8Reader(f))
+		lines.Buffer(nil, maxLine)
+		lines.Split(wholeLines)
+		n, offset := 0, int64(0)
+		for lines.Scan() {
+			line := lines.Bytes()
+			e, err := Decode(line)
+			n++
+			e.Line, e.Offset, offset = n, offset, offset+int64(len(line))
+			switch {
+			case len(bytes.TrimSpace(line)) == 0:
+			case err != nil:
+				h.Warnf("%s:%d: skipped a damaged line", path, n)
+			case e.Type == TypeSession && e.V > Version:
+				yield(Event{}, exit.Usage.Errorf("%s:%d: the log is of version %d; a newer Hermes is needed", path, n, e.V))
+				return
+			case !yield(e, nil):
+				return
+			}
+		}
+		if err := lines.Err(); err != nil {
+			yield(Event{}, fmt.Errorf("%s:%d: %w", path, n+1, err))
+		}
+	}
+}
+
+// utf8Reader undoes an editor's saving of the log as UTF-16.
+func utf8Reader(f io.Reader) io.Reader {
+	r := bufio.NewReader(f)
+	start, _ := r.Peek(8)
+	if _, form := text.Open(start); !form.UTF16() {
+		return r
+	}
+	all, _ := io.ReadAll(io.LimitReader(r, maxLine))
+	s, _ := text.Open(all)
+	return bytes.NewReader([]byte(s))
+}
+
+// wholeLines is bufio.ScanLines with the line ends kept, so that offsets add up.
+func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
+	if i := bytes.IndexByte(data, '\n'); i >= 0 {
+		return i + 1, data[:i+1], nil
+	}
+	if atEOF && len(data) > 0 {
+		return len(data), data, nil
+	}
+	return 0, nil, nil
+}
+
+// Read returns all events of the log at path.
+func Read(h *home.Home, path string) ([]Event, error) {
+	var events []Event
+	for e, err := range Events(h, path) {
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, e)
+	}
+	return events, nil
+}
+
+// Header returns the first event of the log at path if it is a header, and
+// otherwise makes one up from the file's name.
+func Header(h *home.Home, path string) (Event, error) {
+	for e, err := range Events(h, path) {
+		if err != nil || e.Type == TypeSession {
+			return e, err
+		}
+		return Event{Type: TypeSession, ID: IDOf(path), Time: e.Time}, nil
+	}
+	return Event{Type: TypeSession, ID: IDOf(path)}, nil
+}
