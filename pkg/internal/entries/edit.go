@@ -1,0 +1,155 @@
+package entries
+
+import (
+	"slices"
+	"strings"
+)
+
+// Split returns s as the texts to Add: one, unless s holds delimiters or is a
+// list, which a file would give back in pieces anyway.
+func Split(s string) []string {
+	f := Parse([]byte(s))
+	if f.FirstItem() == 0 {
+		return f.Texts()
+	}
+	var texts []string
+	for _, t := range f.headed() {
+		texts = append(texts, Split(t)...)
+	}
+	return texts
+}
+
+// Add appends an entry in the file's own style, unless it is there already.
+func (f *File) Add(s string) { f.InsertBefore("", s) }
+
+// InsertBefore is Add, but puts s in front of the entry next, if there is one.
+func (f *File) InsertBefore(next, s string) {
+	if f.Has(s) {
+		return
+	}
+	if i := f.index(next); i >= 0 {
+		switch e := f.entries[i]; {
+		case e.bullet != "":
+			f.splice(e.Line-1, e.Line-1, item(e.bullet, s))
+			return
+		case !f.isList():
+			f.splice(e.Line-1, e.Line-1, s+Delimiter)
+			return
+		}
+	}
+	n := len(f.lines)
+	switch last := f.nonBlank(n-1, -1); {
+	case last < 0 || isDelimiter(f.lines[last]):
+		f.splice(n, n, s+"\n")
+	case f.isList():
+		f.splice(n, n, f.nextItem(s))
+	default:
+		f.splice(n, n, "§\n"+s+"\n")
+	}
+}
+
+func (f *File) isList() bool { return !f.divided && f.FirstItem() > 0 }
+
+// nextItem returns s as the list's next item.
+func (f *File) nextItem(s string) string {
+	bullet := "- "
+	if b := f.entries[len(f.entries)-1].bullet; b == "* " || b == "+ " || b == "• " {
+		bullet = b
+	}
+	return item(bullet, s)
+}
+
+func item(bullet, s string) string {
+	return bullet + strings.ReplaceAll(s, "\n", "\n"+strings.Repeat(" ", len(bullet))) + "\n"
+}
+
+// Replace puts s where the entry old is.
+func (f *File) Replace(old, s string) {
+	if i := f.index(old); i >= 0 && !f.Has(s) {
+		e := f.entries[i]
+		f.splice(e.Line-1, e.end, item(e.bullet, s))
+	}
+	if old != s {
+		f.Remove(old)
+	}
+}
+
+// Remove takes out every copy of an entry, and the delimiter that it needed.
+func (f *File) Remove(s string) {
+	for i := f.index(s); i >= 0; i = f.index(s) {
+		start, end := f.entries[i].Line-1, f.entries[i].end
+		above, below := f.nonBlank(start-1, -1), f.nonBlank(end, +1)
+		opens, closes := above < 0 || isDelimiter(f.lines[above]), below < 0 || isDelimiter(f.lines[below])
+		switch {
+		case opens && closes && above >= 0:
+			start = f.nonBlank(above-1, -1) + 1
+		case opens && closes && below >= 0:
+			if end = f.nonBlank(below+1, +1); end < 0 {
+				end = len(f.lines)
+			}
+		}
+		f.splice(start, end, "")
+	}
+}
+
+// Detach makes two entries of one whose first lines are head.
+func (f *File) Detach(s, head string) {
+	if i := f.index(s); i >= 0 && !f.isList() && f.entries[i].bullet == "" && strings.HasPrefix(s, head+"\n") {
+		at := f.entries[i].Line + strings.Count(head, "\n")
+		f.splice(at, at, "§\n")
+	}
+}
+
+// Format returns the file as the original would write it, plus a final newline.
+func (f *File) Format() []byte {
+	out := Parse(nil)
+	for _, s := range f.headed() {
+		for _, part := range Split(s) {
+			out.Add(part)
+		}
+	}
+	return out.Bytes()
+}
+
+// headed returns the entries, each led by the headings between it and the one
+// before, or else by the last heading above it, so that no word is lost.
+func (f *File) headed() []string {
+	var texts []string
+	heading, at := "", 0
+	headings := func(end int) (found []string) {
+		for _, line := range f.lines[at:end] {
+			if isDelimiter(line) {
+				heading = ""
+			} else if isHeading(line) {
+				found = append(found, strings.TrimSuffix(clean([]string{strings.TrimLeft(line, "#")}, 0), ":"))
+			}
+		}
+		return found
+	}
+	for _, e := range f.entries {
+		if found := headings(e.Line - 1); found != nil {
+			heading = strings.Join(found, ": ") + ": "
+		}
+		texts, at = append(texts, heading+e.Text), e.end
+	}
+	return append(texts, headings(len(f.lines))...)
+}
+
+// nonBlank returns the first line with text from i on, going by step, or -1.
+func (f *File) nonBlank(i, step int) int {
+	for ; i >= 0 && i < len(f.lines); i += step {
+		if !isBlank(f.lines[i]) {
+			return i
+		}
+	}
+	return -1
+}
+
+// splice puts the whole lines in s in place of lines start to end.
+func (f *File) splice(start, end int, s string) {
+	if start > 0 && !strings.ContainsAny(f.lines[start-1], "\r\n") {
+		f.lines[start-1] += f.form.Lines("\n")
+	}
+	f.lines = slices.Replace(f.lines, start, end, slices.Collect(strings.Lines(f.form.Lines(s)))...)
+	f.scan()
+}

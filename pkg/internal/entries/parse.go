@@ -1,0 +1,216 @@
+// Package entries reads and edits a memory file. An edit touches only the
+// bytes of its own entry, so the rest stays as its writer left it.
+package entries
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"hermes/pkg/internal/text"
+)
+
+// Delimiter stands between entries in the files that the Python original writes.
+const Delimiter = "\n§\n"
+
+// An Entry is one fact.
+type Entry struct {
+	Text string // valid UTF-8 with LF line ends, without its bullet
+	Line int
+
+	end    int    // its last line
+	bullet string // such as "- ", if it is an item of a list
+}
+
+// A File is a memory file. Lines that hold only § divide it into blocks. A
+// block is one entry, except where it is a list, whose items are entries.
+type File struct {
+	form    text.Form
+	lines   []string // as saved, with their ends
+	blocks  []string
+	entries []Entry // repeats included
+	divided bool
+}
+
+// Parse reads a memory file, however it was saved.
+func Parse(b []byte) *File {
+	s, form := text.Open(b)
+	f := &File{form: form}
+	for s != "" {
+		n := len(s)
+		if i := strings.IndexAny(s, "\r\n"); i >= 0 {
+			if n = i + 1; strings.HasPrefix(s[i:], "\r\n") {
+				n++
+			}
+		}
+		f.lines, s = append(f.lines, s[:n]), s[n:]
+	}
+	f.scan()
+	return f
+}
+
+// Bytes returns the file, saved the way it was found.
+func (f *File) Bytes() []byte { return f.form.Save(strings.Join(f.lines, "")) }
+
+// Entries returns the entries in order. Of repeats, only the first counts.
+func (f *File) Entries() []Entry {
+	seen := make(map[string]bool, len(f.entries))
+	return slices.DeleteFunc(slices.Clone(f.entries), func(e Entry) bool {
+		again := seen[e.Text]
+		seen[e.Text] = true
+		return again
+	})
+}
+
+// Texts returns the text of each of Entries.
+func (f *File) Texts() []string {
+	var texts []string
+	for _, e := range f.Entries() {
+		texts = append(texts, e.Text)
+	}
+	return texts
+}
+
+// Has reports whether s is an entry.
+func (f *File) Has(s string) bool { return f.index(s) >= 0 }
+
+func (f *File) index(s string) int {
+	return slices.IndexFunc(f.entries, func(e Entry) bool { return e.Text == s })
+}
+
+// String returns the text as the original reads it, headings included.
+func (f *File) String() string { return strings.Join(f.blocks, Delimiter) }
+
+// Size returns the number of characters that count toward the file's limit.
+func (f *File) Size() int { return utf8.RuneCountInString(f.String()) }
+
+// FirstItem returns the line of the first entry that is a list item, or 0.
+func (f *File) FirstItem() int {
+	if i := slices.IndexFunc(f.entries, func(e Entry) bool { return e.bullet != "" }); i >= 0 {
+		return f.entries[i].Line
+	}
+	return 0
+}
+
+func (f *File) scan() {
+	f.blocks, f.entries = nil, nil
+	f.divided = slices.ContainsFunc(f.lines, isDelimiter)
+	seen, start := map[string]bool{}, 0
+	for i := 0; i <= len(f.lines); i++ {
+		if i < len(f.lines) && !isDelimiter(f.lines[i]) {
+			continue
+		}
+		if block := clean(f.lines[start:i], 0); block != "" && !seen[block] {
+			f.blocks, seen[block] = append(f.blocks, block), true
+		}
+		list := f.listStart(start, i)
+		f.collect(start, list, "")
+		f.scanList(list, i)
+		start = i + 1
+	}
+}
+
+// listStart returns the line at which a block turns into a list, or its end.
+// Bullets that follow a sentence directly belong to that sentence.
+func (f *File) listStart(start, end int) int {
+	heading, fenced, attached := -1, false, f.divided
+	for i := start; i < end; i++ {
+		switch line := f.lines[i]; {
+		case isFence(line) || fenced:
+			heading, fenced = -1, fenced != isFence(line)
+		case isHeading(line):
+			if heading < 0 {
+				heading = i
+			}
+		case bulletOf(line) != "":
+			if !attached && (i == start || heading >= 0 || isBlank(f.lines[i-1])) {
+				return start
+			}
+			if heading >= 0 {
+				return heading
+			}
+			attached = true
+		case !isBlank(line):
+			heading = -1
+		}
+	}
+	return end
+}
+
+// scanList makes an entry of each item and each paragraph. Headings are none.
+func (f *File) scanList(i, end int) {
+	for i < end {
+		start, first := i, f.lines[i]
+		if i++; isBlank(first) || isHeading(first) {
+			continue
+		}
+		bullet := bulletOf(first)
+		for fenced := isFence(first); i < end; i++ {
+			line := f.lines[i]
+			indented := line[0] == ' ' || line[0] == '\t'
+			if !fenced && !isBlank(line) && !indented &&
+				(bullet != "" || bulletOf(line) != "" || isHeading(line) || isBlank(f.lines[i-1])) {
+				break
+			}
+			fenced = fenced != isFence(line)
+		}
+		f.collect(start, i, bullet)
+	}
+}
+
+func (f *File) collect(start, end int, bullet string) {
+	for start < end && isBlank(f.lines[start]) {
+		start++
+	}
+	for start < end && isBlank(f.lines[end-1]) {
+		end--
+	}
+	if start == end {
+		return
+	}
+	lines := slices.Clone(f.lines[start:end])
+	lines[0] = lines[0][len(bullet):]
+	if s := clean(lines, len(bullet)); s != "" {
+		f.entries = append(f.entries, Entry{Text: s, Line: start + 1, end: end, bullet: bullet})
+	}
+}
+
+// clean joins lines into trimmed UTF-8, taking up to indent spaces off each.
+func clean(lines []string, indent int) string {
+	var b strings.Builder
+	for _, line := range lines {
+		spaces := len(line) - len(strings.TrimLeft(line, " "))
+		b.WriteString(strings.TrimRight(line[min(indent, spaces):], "\r\n"))
+		b.WriteByte('\n')
+	}
+	s, _ := text.Repair(b.String())
+	return strings.TrimSpace(s)
+}
+
+func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
+func isFence(line string) bool { return strings.HasPrefix(line, "```") }
+
+// isDelimiter also knows the § of a file saved as Latin-1.
+func isDelimiter(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "§" || line == "\xA7"
+}
+
+func isHeading(line string) bool {
+	return strings.HasPrefix(line, "#") && strings.HasPrefix(strings.TrimLeft(line, "#"), " ")
+}
+
+// bulletOf returns the marker that opens a list item, with its space, or "".
+func bulletOf(line string) string {
+	rest := strings.TrimLeft(line, "0123456789")
+	markers := []string{"- ", "* ", "+ ", "• "}
+	if len(rest) < len(line) {
+		markers = []string{". ", ") "}
+	}
+	for _, m := range markers {
+		if strings.HasPrefix(rest, m) {
+			return line[:len(line)-len(rest)+len(m)]
+		}
+	}
+	return ""
+}

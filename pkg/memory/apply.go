@@ -1,0 +1,201 @@
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/internal/entries"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/journal"
+)
+
+const batchLimit = 1000
+
+// An Action is what an Op does.
+type Action string
+
+// The actions.
+const (
+	Add     Action = "add"     // Text becomes an entry
+	Replace Action = "replace" // Text takes the place of the entry that holds Match
+	Patch   Action = "patch"   // Text takes the place of Match alone
+	Remove  Action = "remove"  // the entry that holds Match goes
+)
+
+// An Op is one step of a change.
+type Op struct {
+	Action Action `json:"action"`
+	Match  string `json:"old_text"`
+	Text   string `json:"content"`
+}
+
+// A Result is a target after a change. Change is nil if there was nothing to do.
+type Result struct {
+	*File
+	Change *journal.Change
+}
+
+// Apply makes all of ops or none. Only the end result has to fit, or else be
+// shorter than before. What leaves the file, or finds no room in it, goes to
+// the archive; no room is an error with the code exit.Limit.
+func (s *Store) Apply(t Target, reason string, ops ...Op) (*Result, error) {
+	ops, err := s.prepare(ops)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		result  Result
+		refused []string
+		full    error
+	)
+	path := s.Path(t)
+	name := filepath.Base(path)
+	result.Change, err = s.Journal.Commit(cmp.Or(reason, summary(ops)), func(tx *journal.Tx) error {
+		b, err := tx.Read(path)
+		if err != nil {
+			return err
+		}
+		if err := s.vet(path, b, fileLimit); err != nil {
+			return err
+		}
+		before, d := entries.Parse(b), &draft{File: entries.Parse(b), store: s, path: path}
+		for i, op := range ops {
+			if err := d.apply(op); err != nil && len(ops) > 1 {
+				return fmt.Errorf("nothing changed, because of step %d: %w", i+1, err)
+			} else if err != nil {
+				return err
+			}
+		}
+		result.File = s.describe(t, path, d.File)
+		if result.Used > result.Limit && result.Used > before.Size() {
+			refused = slices.DeleteFunc(d.Texts(), before.Has)
+			full = exit.Limit.Errorf("%s is full at %s characters; free %s to make room. It holds:%s",
+				name, Usage{before.Size(), result.Limit}, text.Count(result.Used-result.Limit), list(before.Texts()))
+			return full
+		}
+		if err := save(tx, path, d.Bytes(), fileLimit); err != nil {
+			return err
+		}
+		return s.archive(tx, d.left)
+	})
+	if full != nil {
+		return nil, s.keepRefused(name, refused, full)
+	} else if err != nil {
+		return nil, err
+	}
+	return &result, nil
+}
+
+// keepRefused archives the texts that found no room, and says so after full.
+func (s *Store) keepRefused(name string, texts []string, full error) error {
+	for i, t := range texts {
+		texts[i] = "no room in " + name + ": " + t
+	}
+	_, err := s.Journal.Commit("no room in "+name, func(tx *journal.Tx) error { return s.archive(tx, texts) })
+	kept := "the new text is kept in " + s.home.Path(archivePath)
+	if err != nil {
+		kept = "the new text is not in the archive: " + err.Error()
+	}
+	if s.run != nil { // or only the model would know
+		s.home.Warnf("%s is full; %s", name, kept)
+	}
+	return fmt.Errorf("%w\n%s", full, kept)
+}
+
+// prepare checks ops and cleans their texts, before any lock is taken.
+func (s *Store) prepare(ops []Op) ([]Op, error) {
+	if len(ops) == 0 || len(ops) > batchLimit {
+		return nil, exit.Usage.Errorf("a batch has 1 to %s steps, not %d", text.Count(batchLimit), len(ops))
+	}
+	ops = slices.Clone(ops)
+	for i, op := range ops {
+		var err error
+		switch op.Action {
+		case Add, Replace, Patch:
+			ops[i].Text, err = s.admit(op.Text, op.Action == Patch)
+		case Remove:
+		default:
+			err = exit.Usage.Errorf("%q is not an action; use add, replace, patch or remove", op.Action)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return ops, nil
+}
+
+// summary is the reason for a change that was given none.
+func summary(ops []Op) string {
+	if len(ops) == 1 {
+		return string(ops[0].Action) + " an entry"
+	}
+	return fmt.Sprintf("a batch of %d steps", len(ops))
+}
+
+// A draft is a target in the middle of a change.
+type draft struct {
+	*entries.File
+	store *Store
+	path  string
+	left  []string // items for the archive
+}
+
+func (d *draft) apply(op Op) error {
+	if op.Action == Add {
+		return d.put("", op.Text)
+	}
+	old, err := d.find(op.Match)
+	if err != nil {
+		return err
+	}
+	how := "replaced in "
+	switch op.Action {
+	case Remove:
+		how = "removed from "
+		d.Remove(old)
+	case Replace:
+		err = d.put(old, op.Text)
+	case Patch:
+		err = d.patch(old, op)
+	}
+	if !d.Has(old) {
+		d.left = append(d.left, how+filepath.Base(d.path)+": "+old)
+	}
+	return err
+}
+
+// find returns the entry that match stands for.
+func (d *draft) find(match string) (string, error) {
+	return pick(d.Texts(), match, filepath.Base(d.path))
+}
+
+func (d *draft) patch(entry string, op Op) error {
+	if n := strings.Count(entry, op.Match); n != 1 {
+		return exit.Usage.Errorf("%q must occur exactly once in the entry, and occurs %d times:%s", text.Excerpt(op.Match, 80), n, list([]string{entry}))
+	}
+	patched := strings.Replace(entry, op.Match, op.Text, 1)
+	// Harmless pieces can add up to something that is not.
+	if err := d.store.Journal.Screen(patched); err != nil && d.store.Journal.Screen(entry) == nil {
+		return err
+	}
+	return d.put(entry, patched)
+}
+
+// put stores s in place of the entry old, or at the end if old is empty.
+func (d *draft) put(old, s string) error {
+	texts := entries.Split(s)
+	if len(texts) == 0 || len(texts) > batchLimit {
+		return exit.Usage.Errorf("the text must make 1 to %s entries, and makes %d", text.Count(batchLimit), len(texts))
+	}
+	if old != "" {
+		d.Replace(old, texts[0])
+	}
+	for _, t := range texts {
+		d.Add(t)
+	}
+	return nil
+}

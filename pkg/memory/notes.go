@@ -1,0 +1,113 @@
+package memory
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/journal"
+)
+
+const (
+	notesDir    = "memories/notes"
+	archivePath = notesDir + "/archive.md"
+	noteLimit   = 64 << 20
+)
+
+// Notes returns the names of the notes, in alphabetical order.
+func (s *Store) Notes() ([]string, error) {
+	if err := s.mayRead(); err != nil {
+		return nil, err
+	}
+	files, err := os.ReadDir(s.home.Path(notesDir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var names []string
+	for _, f := range files {
+		if name, ok := strings.CutSuffix(f.Name(), ".md"); ok && !f.IsDir() && isNoteName(name) {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+func isNoteName(name string) bool {
+	return name != "" && name[0] != '.' && len(name) <= 200 &&
+		!strings.ContainsFunc(name, func(r rune) bool { return r == '/' || !unicode.IsPrint(r) })
+}
+
+// NotePath returns a note's file, relative to the home. Case does not matter.
+func (s *Store) NotePath(name string) (string, error) {
+	if name = strings.TrimSuffix(strings.TrimSpace(name), ".md"); !isNoteName(name) {
+		return "", exit.Usage.Errorf("%q cannot name a note; use up to 200 bytes, with no / and no dot in front", text.Excerpt(name, 80))
+	}
+	return s.anyCase(notesDir + "/" + name + ".md"), nil
+}
+
+// Note returns the text of a note.
+func (s *Store) Note(name string) (string, error) {
+	path, err := s.NotePath(name)
+	if err != nil {
+		return "", err
+	}
+	b, err := s.load(path, noteLimit)
+	if err == nil && b == nil {
+		names, _ := s.Notes()
+		err = exit.Failed.Errorf("there is no note %q%s", name, text.Suggest(name, names))
+	}
+	note, _ := text.Decode(b)
+	return note, err
+}
+
+// AppendNote adds words to a note as a dated item, making the note if need be.
+func (s *Store) AppendNote(reason, name, words string) (*journal.Change, error) {
+	path, err := s.NotePath(name)
+	if err != nil {
+		return nil, err
+	}
+	if words, err = s.admit(words, false); err != nil {
+		return nil, err
+	}
+	if err := s.Journal.Screen(name); err != nil { // names go into every prompt
+		return nil, err
+	}
+	return s.Journal.Commit(cmp.Or(reason, "add to a note"), func(tx *journal.Tx) error {
+		return s.appendItems(tx, path, words)
+	})
+}
+
+func (s *Store) appendItems(tx *journal.Tx, path string, items ...string) error {
+	note, form, err := s.open(tx, path, noteLimit)
+	if err != nil {
+		return err
+	}
+	note = endLine(note, form)
+	for _, item := range items {
+		note += form.Lines("- " + s.home.Now().Format(time.DateOnly) + " " + indent(item) + "\n")
+	}
+	return save(tx, path, form.Save(note), noteLimit)
+}
+
+func indent(s string) string { return strings.ReplaceAll(s, "\n", "\n  ") }
+
+// archive keeps what left a target, or found no room in it, with a word on why.
+func (s *Store) archive(tx *journal.Tx, items []string) error {
+	b, err := tx.Read(archivePath)
+	if err != nil || len(items) == 0 {
+		return err
+	}
+	// A model that tries again and again should not fill the archive.
+	kept, _ := text.Decode(b)
+	items = slices.DeleteFunc(slices.Clone(items), func(item string) bool {
+		return strings.Contains(kept, "- "+s.home.Now().Format(time.DateOnly)+" "+indent(item)+"\n")
+	})
+	return s.appendItems(tx, archivePath, items...)
+}
