@@ -5,6 +5,14 @@ package llm
 import (
 	"context"
 	"encoding/json"
+	"errors"
+)
+
+// Failures that a caller can do something about.
+var (
+	ErrOverflow = errors.New("the request does not fit the model's context window")
+	ErrCutOff   = errors.New("the answer was cut off by the output limit")
+	ErrEmpty    = errors.New("the answer is empty")
 )
 
 // A Model answers requests.
@@ -20,6 +28,10 @@ type Request struct {
 	Tools    []Tool
 	Messages []Message
 	CacheKey string // the same for all requests of one conversation
+
+	// Schema, if set, asks for an answer in that shape now, without tool calls.
+	// Not every server can promise it, so the caller still validates.
+	Schema json.RawMessage
 
 	// Stream, if set, sees the reply as it arrives.
 	Stream func(Delta)
@@ -50,6 +62,14 @@ type Message struct {
 	ToolCalls   []ToolCall   `json:"tool_calls,omitempty"`
 	Failed      bool         `json:"error,omitempty"` // of a tool's result
 	Native      *Native      `json:"native,omitempty"`
+}
+
+// Text returns all that the model is to read of m.
+func (m *Message) Text() string {
+	if m.Context == "" {
+		return m.Content
+	}
+	return m.Context + "\n\n" + m.Content
 }
 
 // An Attachment is an image or a document for the model to look at.

@@ -1,0 +1,195 @@
+package chat
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"hermes/pkg/llm"
+	"hermes/pkg/llm/internal/wire"
+)
+
+type chunk struct {
+	Choices []struct {
+		Delta, Message *delta // Message if the server does not stream
+		FinishReason   string `json:"finish_reason"`
+		Error          json.RawMessage
+	}
+	Usage       *usage
+	Fingerprint string `json:"system_fingerprint"`
+	Groq        struct {
+		Usage *usage
+		Error string
+	} `json:"x_groq"`
+	Timings struct {
+		Cached int `json:"cache_n"`
+	}
+}
+
+type delta struct {
+	Content          content
+	Refusal          string
+	Reasoning        string
+	ReasoningContent string        `json:"reasoning_content"`
+	ReasoningDetails []wire.Object `json:"reasoning_details"`
+	ToolCalls        []callDelta   `json:"tool_calls"`
+}
+
+// content is a string or, from some servers, a list of parts.
+type content string
+
+func (c *content) UnmarshalJSON(b []byte) error {
+	if b[0] != '[' {
+		return json.Unmarshal(b, (*string)(c))
+	}
+	var parts []struct{ Text string }
+	err := json.Unmarshal(b, &parts)
+	for _, p := range parts {
+		*c += content(p.Text)
+	}
+	return err
+}
+
+type usage struct {
+	Prompt     int `json:"prompt_tokens"`
+	Completion int `json:"completion_tokens"`
+	CacheHit   int `json:"prompt_cache_hit_tokens"`
+	Details    struct {
+		Cached     int `json:"cached_tokens"`
+		CacheWrite int `json:"cache_write_tokens"`
+	} `json:"prompt_tokens_details"`
+	Cost          *float64
+	EstimatedCost *float64 `json:"estimated_cost"`
+}
+
+// A decoder gathers the chunks of one reply.
+type decoder struct {
+	req                *llm.Request
+	text               textFilter
+	reasoning, refusal strings.Builder
+	details            []wire.Object
+	calls              assembler
+	finish             string
+	usage              llm.Usage
+}
+
+// Decode implements wire.API.
+func (API) Decode(t *wire.Target, req *llm.Request, events wire.Events) (*llm.Reply, error) {
+	d := &decoder{req: req, text: textFilter{req: req}}
+	err := d.read(t, events)
+	reply := &llm.Reply{Message: d.message(t), Usage: d.usage}
+	if err != nil {
+		return reply, err
+	}
+	switch d.finish {
+	case "":
+		return reply, wire.Unfinished()
+	case "length":
+		return reply, llm.ErrCutOff
+	case "content_filter":
+		return reply, wire.Refusal("a content filter stopped the answer")
+	case "error", "aborted", "insufficient_system_resource":
+		return reply, wire.Temporary("the server gave up (%s)", d.finish)
+	}
+	if d.refusal.Len() > 0 {
+		return reply, wire.Refusal(d.refusal.String())
+	}
+	return reply, nil
+}
+
+func (d *decoder) read(t *wire.Target, events wire.Events) error {
+	for data, err := range events {
+		if err != nil && d.finish != "" {
+			break // the answer is whole; only its usage is lost
+		} else if err != nil {
+			return err
+		}
+		if string(bytes.TrimSpace(data)) == "[DONE]" {
+			break
+		}
+		var c chunk
+		if err := wire.Unmarshal(data, &c); err != nil {
+			return err
+		}
+		t.Fingerprint = cmp.Or(c.Fingerprint, t.Fingerprint)
+		if err := d.add(&c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *decoder) add(c *chunk) error {
+	if u := cmp.Or(c.Usage, c.Groq.Usage); u != nil {
+		d.usage = llm.Usage{
+			Input: u.Prompt, Output: u.Completion, Cost: cmp.Or(u.Cost, u.EstimatedCost),
+			Cached: cmp.Or(u.Details.Cached, u.CacheHit, c.Timings.Cached), CacheWrite: u.Details.CacheWrite,
+		}
+	}
+	if c.Groq.Error != "" {
+		return wire.Temporary("the server gave up (%s)", c.Groq.Error)
+	}
+	if len(c.Choices) == 0 {
+		return nil
+	}
+	choice := c.Choices[0]
+	if len(choice.Error) > 0 && choice.Error[0] == '{' {
+		return wire.Failure(choice.Error)
+	}
+	d.finish = cmp.Or(d.finish, choice.FinishReason)
+	if piece := cmp.Or(choice.Delta, choice.Message); piece != nil {
+		thought := cmp.Or(piece.ReasoningContent, piece.Reasoning)
+		d.reasoning.WriteString(thought)
+		wire.Stream(d.req, llm.Delta{Reasoning: thought})
+		d.text.write(string(piece.Content))
+		d.refusal.WriteString(piece.Refusal)
+		for _, detail := range piece.ReasoningDetails {
+			d.addDetail(detail)
+		}
+		for _, call := range piece.ToolCalls {
+			d.calls.add(call)
+		}
+	}
+	return nil
+}
+
+// addDetail joins neighbouring pieces of reasoning text, whose signature may come last.
+func (d *decoder) addDetail(detail wire.Object) {
+	n := len(d.details)
+	if n == 0 || detail["type"] != "reasoning.text" || d.details[n-1]["type"] != "reasoning.text" {
+		d.details = append(d.details, detail)
+		return
+	}
+	last := d.details[n-1]
+	before, _ := last["text"].(string)
+	more, _ := detail["text"].(string)
+	for name, value := range detail {
+		if value != nil && value != "" {
+			last[name] = value
+		}
+	}
+	last["text"] = before + more
+}
+
+func (d *decoder) message(t *wire.Target) llm.Message {
+	thought, answer := d.reasoning.String(), d.text.all.String()
+	if thought == "" {
+		thought, answer = splitThinking(answer)
+	}
+	m := llm.Message{Role: llm.Assistant, Content: answer}
+	n := native{Details: d.details}
+	if m.ToolCalls, n.Extra = d.calls.finish(); len(m.ToolCalls) == 0 {
+		if m.Content, m.ToolCalls = recoverCalls(d.req, answer); strings.TrimSpace(answer) == "" {
+			_, m.ToolCalls = recoverCalls(d.req, thought)
+		}
+	}
+	d.text.flush(len(m.ToolCalls) > 0)
+	if t.Replay != "" {
+		n.Reasoning = thought
+	}
+	if n.Reasoning != "" || n.Details != nil || n.Extra != nil {
+		t.Keep(&m, n)
+	}
+	return m
+}

@@ -1,0 +1,159 @@
+package chat
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hermes/pkg/llm"
+	"hermes/pkg/llm/internal/wire"
+)
+
+// The forms in which a call lands in the text when a server's parser misses it.
+var (
+	callOpeners = []string{"<tool_call>", "[TOOL_REQUEST]", "<function="}
+	callClosers = []string{"</tool_call>", "[END_TOOL_REQUEST]", "</function>"}
+)
+
+// maxTextCalls bounds the work on a reply that is nothing but openers.
+const maxTextCalls = 128
+
+func nextOpener(s string) (at, form int) {
+	at = -1
+	for i, opener := range callOpeners {
+		if j := strings.Index(s, opener); j >= 0 && (at < 0 || j < at) {
+			at, form = j, i
+		}
+	}
+	return at, form
+}
+
+// recoverCalls takes out of s the calls to declared tools that the model wrote
+// as text. What it only quotes, or repeats from its input, stays text.
+func recoverCalls(req *llm.Request, s string) (rest string, calls []llm.ToolCall) {
+	if len(req.Tools) == 0 || req.Schema != nil {
+		return s, nil
+	}
+	if bare := strings.TrimSpace(s); json.Valid([]byte(bare)) && !isEcho(req, bare) {
+		if calls = jsonCalls(req, bare); calls != nil {
+			return "", calls
+		}
+	}
+	todo := s
+	for range maxTextCalls {
+		at, form := nextOpener(todo)
+		if at < 0 {
+			break
+		}
+		rest += todo[:at]
+		body, after, _ := strings.Cut(todo[at+len(callOpeners[form]):], callClosers[form])
+		var found []llm.ToolCall
+		switch body = strings.TrimSpace(body); {
+		case isQuoted(rest), isEcho(req, body):
+		case callOpeners[form] == "<function=":
+			found = elementCalls(req, "<function="+body)
+			after = strings.TrimPrefix(strings.TrimSpace(after), "</tool_call>")
+		case strings.HasPrefix(body, "<function="):
+			found = elementCalls(req, body)
+		default:
+			found = jsonCalls(req, body)
+		}
+		if found == nil {
+			rest, after = rest+callOpeners[form], todo[at+len(callOpeners[form]):]
+		}
+		calls, todo = append(calls, found...), after
+	}
+	if calls == nil {
+		return s, nil
+	}
+	return strings.TrimSpace(rest + todo), calls
+}
+
+// isQuoted reports whether what follows before is in a code fence, a code
+// span, a block quote or quotation marks.
+func isQuoted(before string) bool {
+	fence, line := "", ""
+	for line = range strings.SplitSeq(before, "\n") {
+		trimmed := strings.TrimSpace(line)
+		run := trimmed[:len(trimmed)-len(strings.TrimLeft(trimmed, "`~"))]
+		if fence == "" && len(run) >= 3 {
+			fence = run
+		} else if run == trimmed && strings.HasPrefix(run, fence) {
+			fence = ""
+		}
+	}
+	return fence != "" || strings.Count(line, "`")%2 == 1 || strings.Count(line, `"`)%2 == 1 ||
+		strings.HasPrefix(strings.TrimSpace(line), ">") || strings.HasSuffix(line, "'") || strings.HasSuffix(line, "“")
+}
+
+func isEcho(req *llm.Request, body string) bool {
+	return slices.ContainsFunc(req.Messages, func(m llm.Message) bool {
+		return m.Role != llm.Assistant && strings.Contains(m.Text(), body)
+	})
+}
+
+func declared(req *llm.Request, name string) *llm.Tool {
+	if i := slices.IndexFunc(req.Tools, func(t llm.Tool) bool { return t.Name == name }); i >= 0 {
+		return &req.Tools[i]
+	}
+	return nil
+}
+
+// jsonCalls reads {"name":…,"arguments":…}, or a list of them.
+func jsonCalls(req *llm.Request, body string) []llm.ToolCall {
+	list := body
+	if !strings.HasPrefix(list, "[") {
+		list = "[" + list + "]"
+	}
+	var written []struct {
+		Name                  string
+		Arguments, Parameters json.RawMessage
+	}
+	if json.Unmarshal([]byte(list), &written) != nil {
+		// A botched call should come back as an error, not pass for the answer.
+		m := regexp.MustCompile(`^\[\s*\{\s*"name"\s*:\s*"([\w-]+)"`).FindStringSubmatch(list)
+		if m == nil || declared(req, m[1]) == nil {
+			return nil
+		}
+		return []llm.ToolCall{{Name: m[1], Arguments: json.RawMessage("{}"), Malformed: body}}
+	}
+	var calls []llm.ToolCall
+	for _, w := range written {
+		if w.Arguments == nil {
+			w.Arguments = w.Parameters
+		}
+		if declared(req, w.Name) == nil || w.Arguments == nil {
+			return nil
+		}
+		calls = append(calls, wire.NewCall("", w.Name, string(w.Arguments)))
+	}
+	return calls
+}
+
+// elementCalls reads <function=NAME><parameter=KEY>VALUE</parameter>…. The
+// values have no type, so the tool's schema supplies it.
+func elementCalls(req *llm.Request, body string) []llm.ToolCall {
+	var calls []llm.ToolCall
+	for _, function := range strings.Split(body, "<function=")[1:] {
+		name, parameters, _ := strings.Cut(function, ">")
+		tool := declared(req, name)
+		if tool == nil {
+			return nil
+		}
+		var schema struct{ Properties map[string]struct{ Type any } }
+		_ = json.Unmarshal(tool.Parameters, &schema)
+		parameters, _, _ = strings.Cut(parameters, "</function>")
+		args := wire.Object{}
+		for _, parameter := range strings.Split(parameters, "<parameter=")[1:] {
+			key, value, _ := strings.Cut(parameter, ">")
+			value, _, _ = strings.Cut(value, "</parameter>")
+			value = strings.TrimSuffix(strings.TrimPrefix(value, "\n"), "\n")
+			if args[key] = value; schema.Properties[key].Type != "string" && json.Valid([]byte(value)) {
+				args[key] = json.RawMessage(value)
+			}
+		}
+		calls = append(calls, wire.NewCall("", name, string(wire.Marshal(args))))
+	}
+	return calls
+}

@@ -1,0 +1,87 @@
+package chat
+
+import (
+	"strings"
+
+	"hermes/pkg/llm"
+	"hermes/pkg/llm/internal/wire"
+)
+
+const thinkOpen, thinkClose = "<think>", "</think>"
+
+// splitThinking parts reasoning from the answer when the server has not. Some
+// templates put the opening tag in the prompt, so a closing tag alone counts
+// too, if it ends a line and is not quoted.
+func splitThinking(s string) (thought, answer string) {
+	if rest, ok := strings.CutPrefix(strings.TrimSpace(s), thinkOpen); ok {
+		thought, answer, _ = strings.Cut(rest, thinkClose)
+		return thought, strings.TrimLeft(answer, "\r\n")
+	}
+	thought, answer, ok := strings.Cut(s, thinkClose)
+	if !ok || isQuoted(thought) || strings.Contains(thought, thinkOpen) || !strings.HasPrefix(answer, "\n") && !strings.HasSuffix(thought, "\n") {
+		return "", s
+	}
+	return thought, strings.TrimLeft(answer, "\r\n")
+}
+
+// A textFilter keeps inline reasoning and calls off the screen while a reply
+// streams. It serves the display only; the message is read from the whole text.
+type textFilter struct {
+	req      *llm.Request
+	all      strings.Builder
+	held     string
+	begun    bool // some of the answer has been shown
+	thinking bool
+	inCall   bool
+}
+
+func (f *textFilter) write(piece string) {
+	f.all.WriteString(piece)
+	if f.req.Stream == nil {
+		return
+	}
+	f.held += piece
+	if !f.begun && !f.thinking {
+		f.held = strings.TrimLeft(f.held, "\r\n")
+		f.held, f.thinking = strings.CutPrefix(f.held, thinkOpen)
+	}
+	if f.thinking {
+		thought, rest, closed := strings.Cut(f.held, thinkClose)
+		if !closed {
+			n := settled(thought, thinkClose)
+			thought, rest = thought[:n], thought[n:]
+		}
+		wire.Stream(f.req, llm.Delta{Reasoning: thought})
+		if f.held, f.thinking = strings.TrimLeft(rest, "\r\n"), !closed; f.thinking {
+			return
+		}
+	}
+	if f.inCall {
+		return
+	}
+	n := settled(f.held, append([]string{thinkOpen}, callOpeners...)...)
+	if at, _ := nextOpener(f.held); at >= 0 && len(f.req.Tools) > 0 {
+		n, f.inCall = at, true
+	}
+	wire.Stream(f.req, llm.Delta{Text: f.held[:n]})
+	f.held, f.begun = f.held[n:], f.begun || n > 0
+}
+
+// flush shows what was held back, unless it did turn out to be a call.
+func (f *textFilter) flush(called bool) {
+	if !f.thinking && (!f.inCall || !called) {
+		wire.Stream(f.req, llm.Delta{Text: f.held})
+	}
+}
+
+// settled returns how much of s cannot be the start of one of the tags.
+func settled(s string, tags ...string) int {
+	if i := strings.LastIndexAny(s, "<["); i >= 0 {
+		for _, tag := range tags {
+			if len(s)-i < len(tag) && strings.HasPrefix(tag, s[i:]) {
+				return i
+			}
+		}
+	}
+	return len(s)
+}

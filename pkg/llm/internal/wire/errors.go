@@ -1,0 +1,183 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/llm"
+)
+
+// An Error is a failed request, with what can be done about it.
+type Error struct {
+	Status  int
+	Message string
+
+	Temporary bool          // time will cure it
+	Retry     bool          // soon enough to try now
+	Wait      time.Duration // what the server asked for
+
+	Overflow bool
+	Window   int // the context window, if the server named it
+
+	StaleReasoning bool // reasoning from earlier turns was refused
+}
+
+func (e *Error) Error() string {
+	if e.Status == 0 {
+		return e.Message
+	}
+	return fmt.Sprintf("HTTP %d: %s", e.Status, e.Message)
+}
+
+func (e *Error) Unwrap() []error {
+	switch {
+	case e.Overflow:
+		return []error{exit.Limit, llm.ErrOverflow}
+	case e.Temporary:
+		return []error{exit.Temporary}
+	}
+	return nil
+}
+
+// Temporary returns an error that is worth another try.
+func Temporary(format string, args ...any) *Error {
+	return &Error{Message: fmt.Sprintf(format, args...), Temporary: true, Retry: true}
+}
+
+// Unfinished is the error for a stream that closed before its last event.
+func Unfinished() error { return Temporary("the stream ended before the answer did") }
+
+// Refusal is the error for an answer that the model or a filter withheld.
+func Refusal(why string) error {
+	return &Error{Message: "the model refused: " + text.Excerpt(why, 300)}
+}
+
+// Unmarshal decodes one event into v. An event that reports an error, or is not JSON, is an error.
+func Unmarshal(data []byte, v any) error {
+	if bytes.Contains(data, []byte(`"error"`)) {
+		if d := describe(data); d.isError {
+			return d.classify(0, data)
+		}
+	}
+	if err := json.Unmarshal(data, v); err != nil {
+		if bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) {
+			return &Error{Message: "the reply is a web page, not a model's answer; check base_url"}
+		}
+		return Temporary("unreadable event %q: %v", text.Excerpt(string(data), 80), err)
+	}
+	return nil
+}
+
+// Failure reads an error object that was found inside an event.
+func Failure(object []byte) error { return describe(object).classify(0, object) }
+
+// A description is an error body, read loosely: every server has its own idea of one.
+type description struct {
+	isError bool
+	message string
+	code    int
+}
+
+func describe(body []byte) description {
+	var v any
+	if json.Unmarshal(body, &v) != nil {
+		return description{message: regexp.MustCompile(`(?s)<(script|style).*?</\w+>|<[^>]*>`).ReplaceAllString(string(body), " ")}
+	}
+	if list, ok := v.([]any); ok && len(list) > 0 {
+		v = list[0]
+	}
+	top, _ := v.(Object)
+	d := description{isError: top["error"] != nil && top["error"] != "" || top["type"] == "error" || top["object"] == "error"}
+	inner, _ := top["error"].(Object)
+	metadata, _ := inner["metadata"].(Object)
+	for _, candidate := range []any{metadata["raw"], inner["message"], top["error"], top["message"], top["detail"], v, string(body)} {
+		if s, _ := candidate.(string); d.message == "" {
+			d.message = s
+		}
+	}
+	for _, candidate := range []any{inner["code"], inner["status_code"], top["code"]} {
+		if n, err := strconv.Atoi(fmt.Sprint(candidate)); err == nil && n >= 400 && n < 600 {
+			d.code = n
+		}
+	}
+	return d
+}
+
+// Fragments of error bodies, in lower case.
+var (
+	overflows = []string{
+		"context_length_exceeded", "exceeds the context window", "prompt is too long", "maximum context length",
+		"input token count", "reduce the length of the messages", "longer than the context length",
+		"exceeds the context length", "greater than the context length", "context length of only",
+		"exceed_context_size_error", "request_too_large",
+	}
+	outOfCredit = []string{
+		"insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded", "usage_limit_exceeded",
+		"enforced_spend_limit_reached", "limit: 0",
+	}
+	passing = []string{"overloaded", "rate_limit", "slow_down", "server_error", "api_error", "timeout", "tool_use_failed"}
+	stale   = []string{
+		"bound to a different conversation", "`signature`", "invalid signature", "items are not persisted",
+		"encrypted_content", "encrypted content", "type 'reasoning' was provided without",
+	}
+)
+
+// classify goes by the whole body, since the telling word may be in any field.
+// A status of 0 means that the error came inside a stream.
+func (d description) classify(status int, body []byte) *Error {
+	lower := strings.ToLower(string(body))
+	says := func(fragments ...string) bool {
+		return slices.ContainsFunc(fragments, func(f string) bool { return strings.Contains(lower, f) })
+	}
+	e := &Error{Status: cmp.Or(status, d.code)}
+	e.Message = cmp.Or(text.Excerpt(d.message, 400), http.StatusText(e.Status), "the server reported an error")
+	switch s := e.Status; {
+	case s == http.StatusRequestEntityTooLarge, s != http.StatusTooManyRequests && says(overflows...):
+		e.Overflow, e.Window = true, namedWindow(lower)
+	case says(outOfCredit...):
+	case s == http.StatusTooManyRequests && says("perday"):
+		e.Temporary = true
+	case s == 408, s == 409, s == 429, s >= 500 && s != 501, s == 0 && says(passing...), says("tool_use_failed"):
+		e.Temporary, e.Retry = true, true
+	case says(stale...):
+		e.StaleReasoning = true
+	}
+	if m := regexp.MustCompile(`(?:retry|try again) in ((?:[\d.]+(?:ms|[hms]))+)`).FindStringSubmatch(lower); m != nil {
+		e.Wait, _ = time.ParseDuration(m[1])
+	}
+	return e
+}
+
+func namedWindow(body string) int {
+	m := regexp.MustCompile(`(?:context length (?:is|of only)|"n_ctx":|tokens >|tokens allowed \(|\(tpm\): limit) *(\d+)`).FindStringSubmatch(body)
+	if m == nil {
+		return 0
+	}
+	n, _ := strconv.Atoi(m[1])
+	return n
+}
+
+func responseError(status int, h http.Header, body []byte) *Error {
+	e := describe(body).classify(status, body)
+	if ms, err := strconv.ParseFloat(h.Get("Retry-After-Ms"), 32); err == nil {
+		e.Wait = time.Duration(min(ms, 1e9) * float64(time.Millisecond))
+	} else if s, err := strconv.ParseFloat(h.Get("Retry-After"), 32); err == nil {
+		e.Wait = time.Duration(min(s, 1e6) * float64(time.Second))
+	} else if at, err := http.ParseTime(h.Get("Retry-After")); err == nil {
+		e.Wait = time.Until(at)
+	}
+	if retry, err := strconv.ParseBool(h.Get("X-Should-Retry")); err == nil && !e.Overflow {
+		e.Retry, e.Temporary = retry, retry || e.Temporary
+	}
+	return e
+}

@@ -1,0 +1,108 @@
+package wire
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+// longestReply ends a stream that sends keep-alives and nothing else.
+const longestReply = 2 * time.Hour
+
+var client = &http.Client{CheckRedirect: func(req *http.Request, via []*http.Request) error {
+	// Go would carry some headers along, and the conversation too.
+	if first := via[0].URL; req.URL.Scheme != first.Scheme || req.URL.Host != first.Host || len(via) > 5 {
+		return &Error{Message: fmt.Sprintf("refused a redirect to %s://%s; if that server is right, make it the base_url", req.URL.Scheme, req.URL.Host)}
+	}
+	return nil
+}}
+
+// Do posts body, or gets if there is none, and hands a successful response to
+// read. It gives up when the server has been silent for the time idle.
+func Do(ctx context.Context, address string, header http.Header, body []byte, idle time.Duration, read func(io.Reader) error) error {
+	caller := ctx
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silence := time.AfterFunc(idle, func() { cancel(Temporary("the server was silent for %v", idle)) })
+	defer silence.Stop()
+	overall := time.AfterFunc(longestReply, func() { cancel(Temporary("no whole reply within %v", longestReply)) })
+	defer overall.Stop()
+
+	err := do(ctx, address, header, body, func(r io.Reader) error { return read(&watched{r, silence, idle}) })
+	switch {
+	case err == nil:
+		return nil
+	case caller.Err() != nil:
+		return context.Cause(caller)
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func do(ctx context.Context, address string, header http.Header, body []byte, read func(io.Reader) error) error {
+	method := http.MethodGet
+	if body != nil {
+		method = http.MethodPost
+		header.Set("Content-Type", "application/json")
+	}
+	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	req.Header = header
+	resp, err := client.Do(req)
+	if err != nil {
+		return connectionError(req.URL.Host, err)
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode/100 != 2 {
+		body, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<20))
+		return responseError(resp.StatusCode, resp.Header, body)
+	}
+	if err := read(resp.Body); err != nil {
+		return err
+	}
+	// Reading to the end lets the next request reuse the connection, but a
+	// server that holds the stream open must not hold up the answer.
+	impatient := time.AfterFunc(20*time.Millisecond, func() { _ = resp.Body.Close() })
+	defer impatient.Stop()
+	_, _ = io.CopyN(io.Discard, resp.Body, 4<<10)
+	return nil
+}
+
+func connectionError(host string, err error) error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	if u, ok := errors.AsType[*url.Error](err); ok {
+		err = u.Err // without the URL, which may hold a secret
+	}
+	e := Temporary("cannot reach %s: %v", host, err)
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok || errors.Is(err, http.ErrSchemeMismatch) {
+		e.Temporary, e.Retry = false, false
+	}
+	return e
+}
+
+// watched restarts the silence timer whenever bytes arrive.
+type watched struct {
+	io.Reader
+	timer *time.Timer
+	idle  time.Duration
+}
+
+func (w *watched) Read(p []byte) (int, error) {
+	n, err := w.Reader.Read(p)
+	w.timer.Reset(w.idle)
+	if err != nil && err != io.EOF {
+		err = Temporary("the stream broke off: %v", err)
+	}
+	return n, err
+}

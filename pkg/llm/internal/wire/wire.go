@@ -1,0 +1,152 @@
+// Package wire is what the three API adapters share: HTTP, event streams, and
+// the reading of errors.
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"iter"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"hermes/pkg/llm"
+)
+
+// An API translates between package llm and one protocol.
+type API interface {
+	// Authorize sets the headers that the protocol needs. key may be empty.
+	Authorize(h http.Header, key string)
+	Encode(t *Target, req *llm.Request) Body
+	// Decode may return a reply beside an error, for its usage.
+	Decode(t *Target, req *llm.Request, events Events) (*llm.Reply, error)
+}
+
+// A Target is one model at one server.
+type Target struct {
+	Name      string // PROVIDER/MODEL
+	Model     string
+	MaxOutput int
+	Effort    string
+	Quirks
+
+	// Fingerprint is what the server last called itself, if it does so.
+	Fingerprint string
+}
+
+// Quirks are the ways in which Chat Completions servers differ.
+type Quirks struct {
+	CapField          string `toml:"cap_field"`          // max_tokens unless set
+	EffortObject      bool   `toml:"effort_object"`      // reasoning:{effort}, not reasoning_effort
+	Replay            string `toml:"replay"`             // the field in which reasoning goes back
+	ThoughtSignatures bool   `toml:"thought_signatures"` // every step's first call needs one
+	CachePrefix       string `toml:"cache_prefix"`       // models that are cached only on request
+	PlainSchemas      bool   `toml:"plain_schemas"`      // some JSON Schema keywords are refused
+}
+
+// Native decodes into v what this target left on m for its own later use.
+func (t *Target) Native(m *llm.Message, v any) bool {
+	return m.Native != nil && m.Native.Model == t.Name && json.Unmarshal(m.Native.Data, v) == nil
+}
+
+// Keep is the reverse of Native.
+func (t *Target) Keep(m *llm.Message, v any) {
+	m.Native = &llm.Native{Model: t.Name, Data: Marshal(v)}
+}
+
+// Object is a JSON object.
+type Object = map[string]any
+
+// A Body is a request before it is turned into bytes.
+type Body struct {
+	Path    string
+	Fields  Object
+	History string // the field that holds the conversation
+}
+
+// Bytes returns the request with the extra fields laid over it. The history
+// comes last, so that each request of a session extends the one before.
+func (b Body) Bytes(extra Object) []byte {
+	fields := overlay(b.Fields, extra)
+	history, ok := fields[b.History]
+	if !ok {
+		return Marshal(fields)
+	}
+	delete(fields, b.History)
+	head := Marshal(fields)
+	return slices.Concat(head[:len(head)-1], []byte(`,"`+b.History+`":`), Marshal(history), []byte("}"))
+}
+
+// overlay merges objects deeply. TOML has no null, so false removes an object.
+func overlay(base, extra Object) Object {
+	merged := maps.Clone(base)
+	for name, value := range extra {
+		old, wasObject := merged[name].(Object)
+		if object, ok := value.(Object); ok && wasObject {
+			value = overlay(old, object)
+		}
+		if merged[name] = value; wasObject && value == false {
+			delete(merged, name)
+		}
+	}
+	return merged
+}
+
+// Marshal is json.Marshal for values that cannot fail, with < and > left readable.
+func Marshal(v any) []byte {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(v)
+	return bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
+}
+
+// Events is the data of each event of a stream. A server that answers with
+// plain JSON instead yields that as the only event.
+type Events = iter.Seq2[[]byte, error]
+
+// Bearer is the Authorize of every API but Anthropic's.
+type Bearer struct{}
+
+// Authorize implements API.
+func (Bearer) Authorize(h http.Header, key string) {
+	if key != "" {
+		h.Set("Authorization", "Bearer "+key)
+	}
+}
+
+// NewCall makes a call whose arguments are an object whatever the model sent,
+// since some servers parse the history again.
+func NewCall(id, name, arguments string) llm.ToolCall {
+	call := llm.ToolCall{ID: id, Name: name, Arguments: json.RawMessage("{}")}
+	var inner string
+	if json.Unmarshal([]byte(arguments), &inner) == nil {
+		arguments = inner // encoded twice, or null
+	}
+	arguments = cmp.Or(strings.TrimSpace(arguments), "{}")
+	var compact bytes.Buffer
+	if arguments[0] == '{' && json.Compact(&compact, []byte(arguments)) == nil {
+		call.Arguments = compact.Bytes()
+	} else {
+		call.Malformed = arguments
+	}
+	return call
+}
+
+// DataURL returns an attachment as a data: URL.
+func DataURL(a llm.Attachment) string {
+	return "data:" + a.MediaType + ";base64," + base64.StdEncoding.EncodeToString(a.Data)
+}
+
+// IsImage tells images from documents.
+func IsImage(a llm.Attachment) bool { return strings.HasPrefix(a.MediaType, "image/") }
+
+// Stream passes a piece of the reply to whoever is watching.
+func Stream(req *llm.Request, d llm.Delta) {
+	if req.Stream != nil && d != (llm.Delta{}) {
+		req.Stream(d)
+	}
+}

@@ -1,0 +1,190 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"hermes/pkg/llm"
+	"hermes/pkg/llm/internal/wire"
+)
+
+const (
+	firstBackoff = 500 * time.Millisecond
+	longestWait  = time.Minute // a longer one is reported, not slept through
+)
+
+// An endpoint is one model at one server, with what requests have taught us about it.
+type endpoint struct {
+	*server
+	target   wire.Target
+	window   int
+	lookedUp bool
+	refused  map[*llm.Native]bool // reasoning that must not be sent again
+	noSchema bool
+}
+
+// complete sends req until it succeeds, fails for good, or has used its
+// retries. The reply is never nil, and its usage covers all attempts.
+func (e *endpoint) complete(ctx context.Context, req llm.Request) (*llm.Reply, error) {
+	var spent llm.Usage
+	var remedies []string
+	for retries := 0; ; {
+		reply, err := e.attempt(ctx, req)
+		spent.Add(reply.Usage)
+		reply.Usage = spent
+		failure, ok := errors.AsType[*wire.Error](err)
+		if !ok {
+			return reply, err
+		}
+		if remedy := e.remedy(ctx, &req, failure, remedies); remedy != "" {
+			remedies = append(remedies, remedy)
+			wire.Stream(&req, llm.Delta{Restart: remedy})
+			continue
+		}
+		if failure.Wait > longestWait {
+			return reply, fmt.Errorf("%w; the server asks for a wait of %v", err, failure.Wait.Round(time.Second))
+		}
+		if !failure.Retry || retries >= e.home.Settings.Limits.Retries {
+			return reply, err
+		}
+		wait := failure.Wait
+		if wait <= 0 {
+			wait = firstBackoff << min(retries, 6)
+			wait -= rand.N(wait / 4)
+		}
+		retries++
+		wire.Stream(&req, llm.Delta{Restart: fmt.Sprintf("%v; trying again in %v", err, wait.Round(100*time.Millisecond))})
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return reply, context.Cause(ctx)
+		}
+	}
+}
+
+// remedy changes whatever might cure the failure and says what, unless that has been tried.
+func (e *endpoint) remedy(ctx context.Context, req *llm.Request, failure *wire.Error, tried []string) string {
+	const (
+		dropReasoning = "sending it again without earlier reasoning"
+		lowerCap      = "sending it again with a lower output cap"
+		freshKey      = "running key_cmd again"
+		dropSchema    = "sending it again without the schema"
+	)
+	if failure.Overflow {
+		e.learnWindow(ctx, failure.Window, req.Estimate())
+	}
+	room := failure.Window - req.Estimate()*5/4
+	switch {
+	case failure.StaleReasoning && !slices.Contains(tried, dropReasoning):
+		e.refused = map[*llm.Native]bool{}
+		for _, m := range req.Messages {
+			e.refused[m.Native] = true
+		}
+		return dropReasoning
+	case failure.Overflow && room >= 1024 && room < e.target.MaxOutput && !slices.Contains(tried, lowerCap):
+		e.target.MaxOutput = room // some servers count the cap against the window
+		return lowerCap
+	case failure.Status == http.StatusUnauthorized && !slices.Contains(tried, freshKey) && e.forgetKey():
+		return freshKey
+	case req.Schema != nil && !e.noSchema && !failure.Overflow && slices.Contains([]int{400, 422, 500, 501}, failure.Status):
+		e.noSchema = true
+		return dropSchema
+	}
+	return ""
+}
+
+func (e *endpoint) attempt(ctx context.Context, req llm.Request) (*llm.Reply, error) {
+	if e.noSchema {
+		req.Schema = nil
+	}
+	if e.refused != nil {
+		req.Messages = slices.Clone(req.Messages)
+		for i, m := range req.Messages {
+			if e.refused[m.Native] {
+				req.Messages[i].Native = nil
+			}
+		}
+	}
+	var reply *llm.Reply
+	body := e.api.Encode(&e.target, &req)
+	err := e.do(ctx, body.Path, body.Bytes(e.table.Body), func(r io.Reader) (err error) {
+		reply, err = e.api.Decode(&e.target, &req, wire.ReadEvents(r))
+		return err
+	})
+	reply = cmp.Or(reply, &llm.Reply{})
+	reply.Model = e.target.Name
+	m := &reply.Message
+	empty := strings.TrimSpace(m.Content) == "" && len(m.ToolCalls) == 0
+	if reply.Usage.Tokens() == 0 && !empty {
+		reply.Usage.Input, reply.Usage.Output, reply.Usage.Estimated = req.Estimate(), m.Estimate(), true
+	}
+	e.price(&reply.Usage)
+	if truncated := e.truncation(ctx, &req, reply, err); truncated != nil {
+		return reply, truncated
+	}
+	if err == nil && empty {
+		return reply, llm.ErrEmpty
+	}
+	nameCalls(m.ToolCalls, req.Messages)
+	return reply, err
+}
+
+// nameCalls gives each call an id that no other in the conversation has.
+func nameCalls(calls []llm.ToolCall, history []llm.Message) {
+	if len(calls) == 0 {
+		return
+	}
+	used := map[string]bool{"": true}
+	for i := range history {
+		for _, c := range history[i].ToolCalls {
+			used[c.ID] = true
+		}
+	}
+	for i := range calls {
+		for used[calls[i].ID] {
+			calls[i].ID = fmt.Sprintf("c%08x", rand.Uint32()) // nine letters and digits suit even Mistral
+		}
+		used[calls[i].ID] = true
+	}
+}
+
+func (e *endpoint) price(u *llm.Usage) {
+	p, priced := e.home.Settings.Prices[e.target.Name]
+	if u.Cost != nil || u.Tokens() == 0 || !priced && !e.preset.Local {
+		return
+	}
+	u.Cost = new((float64(u.Input-u.Cached-u.CacheWrite)*p.Input + float64(u.Output)*p.Output +
+		float64(u.Cached)*cmp.Or(p.Cached, p.Input) + float64(u.CacheWrite)*cmp.Or(p.CacheWrite, p.Input)) / 1e6)
+}
+
+// wayOut returns a clause that tells the user what to do about err, or "".
+func (e *endpoint) wayOut(err error) string {
+	table := "providers." + e.name
+	failure, _ := errors.AsType[*wire.Error](err)
+	switch {
+	case errors.Is(err, llm.ErrCutOff):
+		return "; ask for less, or raise " + table + ".max_output"
+	case failure == nil:
+	case failure.Overflow && e.preset.Grow != "":
+		return "; " + e.preset.Grow
+	case strings.Contains(failure.Message, "Function tools with reasoning_effort"):
+		return `; set ` + table + `.api = "responses"`
+	case failure.Status == http.StatusPaymentRequired && strings.Contains(failure.Message, "max_tokens"):
+		return "; add credit, or lower " + table + ".max_output"
+	case failure.Status == http.StatusUnauthorized && len(e.preset.Keys) > 0:
+		return "; check " + e.preset.Keys[0]
+	case failure.Status == http.StatusUnauthorized:
+		return "; check " + table + ".key_env or key_cmd"
+	case failure.Status == http.StatusNotFound:
+		return "; hermes-config model lists what is on offer"
+	}
+	return ""
+}

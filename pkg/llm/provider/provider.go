@@ -1,0 +1,150 @@
+// Package provider turns a model's name into something that answers, with
+// retries, fallbacks and prices.
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/llm"
+	"hermes/pkg/llm/internal/wire"
+)
+
+// A Model is a model and those to fall back on. It is for one goroutine at a time.
+type Model struct {
+	home  *home.Home
+	chain []*endpoint // the first is in use
+}
+
+// Open returns the model with the given name: PROVIDER/MODEL, an alias, or a
+// provider alone. With no name it is the one in the settings, else one that it finds.
+func Open(h *home.Home, name string) (*Model, error) {
+	m := &Model{home: h}
+	for _, name := range slices.Concat([]string{cmp.Or(name, h.Settings.Model)}, h.Settings.Fallback) {
+		s, id, err := resolve(h, name)
+		if err != nil {
+			return nil, err
+		}
+		e := &endpoint{server: s, target: wire.Target{
+			Name: s.name + "/" + id, Model: id, MaxOutput: s.table.MaxOutput, Effort: s.table.Effort, Quirks: s.preset.Quirks,
+		}}
+		if !slices.ContainsFunc(m.chain, func(other *endpoint) bool { return other.target.Name == e.target.Name }) {
+			m.chain = append(m.chain, e)
+		}
+	}
+	return m, nil
+}
+
+func resolve(h *home.Home, name string) (*server, string, error) {
+	if name == "" {
+		return discover(h)
+	}
+	aliases := h.Settings.Aliases
+	for seen := []string{}; aliases[name] != ""; name = aliases[name] {
+		if slices.Contains(seen, name) {
+			return nil, "", exit.Usage.Errorf("the alias %q leads back to itself", name)
+		}
+		seen = append(seen, name)
+	}
+	providerName, id, qualified := strings.Cut(name, "/")
+	if _, configured := h.Settings.Providers[name]; !qualified && !configured && !slices.Contains(Presets(), name) {
+		hint := text.Suggest(name, slices.Concat(slices.Sorted(maps.Keys(aliases)), Presets()))
+		return nil, "", exit.Usage.Errorf("the model %q is neither PROVIDER/MODEL nor an alias%s", name, hint)
+	}
+	s, err := openServer(h, providerName)
+	if err != nil {
+		return nil, "", err
+	}
+	if id = cmp.Or(id, s.preset.Model); id == "" {
+		id, err = s.firstModel()
+	} else if address := s.addressFromEnvironment(); address != "" && s.table.BaseURL == s.preset.BaseURL {
+		s.table.BaseURL = address
+	}
+	return s, id, err
+}
+
+// Name returns the PROVIDER/MODEL that the next request goes to.
+func (m *Model) Name() string { return m.chain[0].target.Name }
+
+// Complete implements llm.Model. Once a model has failed, the rest of this
+// process stays with the one that took over.
+func (m *Model) Complete(ctx context.Context, req llm.Request) (*llm.Reply, error) {
+	var spent llm.Usage
+	temporary := false
+	for i, e := range m.chain {
+		reply, err := e.complete(ctx, req)
+		spent.Add(reply.Usage)
+		reply.Usage = spent
+		if err == nil {
+			m.chain = slices.Concat(m.chain[i:], m.chain[:i])
+			return reply, nil
+		}
+		if ctx.Err() != nil {
+			return reply, err
+		}
+		err = fmt.Errorf("%s: %w%s", e.target.Name, err, e.wayOut(err))
+		if errors.Is(err, llm.ErrOverflow) { // the caller can cure this, for the model that said it
+			m.chain = slices.Concat(m.chain[i:], m.chain[:i])
+			return reply, err
+		}
+		if temporary = temporary || exit.Of(err) == exit.Temporary; i == len(m.chain)-1 {
+			if temporary {
+				err = exit.Temporary.Errorf("%w", err)
+			}
+			return reply, err
+		}
+		m.home.Warnf("%v; falling back on %s", err, m.chain[i+1].target.Name)
+		wire.Stream(&req, llm.Delta{Restart: "falling back on " + m.chain[i+1].target.Name})
+	}
+	panic("a Model has at least one endpoint")
+}
+
+// Body returns the bytes that Complete would send.
+func (m *Model) Body(req llm.Request) []byte {
+	e := m.chain[0]
+	return e.api.Encode(&e.target, &req).Bytes(e.table.Body)
+}
+
+// Unpriced reports whether it is known in advance that replies will have no cost figure.
+func (m *Model) Unpriced() bool {
+	e := m.chain[0]
+	_, priced := m.home.Settings.Prices[e.target.Name]
+	return !priced && e.table.BaseURL == e.preset.BaseURL && !e.preset.Local && !e.preset.ReportsCost
+}
+
+// Embed returns a vector for each text. It neither retries nor falls back:
+// another model's vectors would not compare, and callers can do without.
+func (m *Model) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	e := m.chain[0]
+	var reply struct {
+		Data []struct {
+			Index     int
+			Embedding []float32
+		}
+	}
+	body := wire.Marshal(wire.Object{"model": e.target.Model, "input": texts})
+	if err := e.do(ctx, "/embeddings", body, decodeInto(&reply)); err != nil {
+		return nil, fmt.Errorf("%s: %w", e.target.Name, err)
+	}
+	vectors := make([][]float32, len(texts))
+	for i, d := range reply.Data {
+		if at := cmp.Or(d.Index, i); len(reply.Data) == len(texts) && at >= 0 && at < len(texts) {
+			if d.Index == 0 && vectors[0] == nil {
+				at = 0
+			}
+			vectors[at] = d.Embedding
+		}
+	}
+	if slices.ContainsFunc(vectors, func(v []float32) bool { return len(v) == 0 || len(v) != len(vectors[0]) }) {
+		return nil, fmt.Errorf("%s: the reply does not hold one embedding for each of %d texts", e.target.Name, len(texts))
+	}
+	return vectors, nil
+}
