@@ -1,0 +1,168 @@
+// Package words turns prose, code and Chinese or Japanese into terms, and ranks
+// texts by them.
+package words
+
+import (
+	"iter"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A Kind says how a token was cut from the text.
+type Kind uint8
+
+// The kinds of token.
+const (
+	Word   Kind = iota // a run of letters and digits, or one character of a script without spaces
+	Part               // a piece of a camelCase word
+	Pair               // two pieces that touch, as in db-pool, dbPool or 备份
+	Symbol             // any other visible character
+)
+
+// A Token is a term and where it was found.
+type Token struct {
+	Term       string
+	Kind       Kind
+	Stop       bool // too common in English to say what a text is about
+	Place      int  // the number of words before it
+	Start, End int  // in bytes
+}
+
+// maxWord is in bytes. A longer run is data, and is known by its beginning.
+const maxWord = 80
+
+// A Splitter cuts text into tokens. It remembers the stems it has worked out,
+// so it is worth reusing, by one goroutine at a time. The zero value is ready.
+type Splitter struct{ forms map[string]form }
+
+// Tokens is Splitter.Tokens for a single text.
+func Tokens(s string) iter.Seq[Token] { return new(Splitter).Tokens(s) }
+
+// Tokens yields the tokens of s, each word before its parts and pairs.
+func (sp *Splitter) Tokens(s string) iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		place, more := 0, true
+		emit := func(kind Kind, f form, start, end int) {
+			more = more && yield(Token{f.term, kind, f.stop, place, start, end})
+		}
+		var last piece
+		pair := func(next piece) {
+			if term, ok := last.join(next, s); ok {
+				emit(Pair, sp.form(term), last.start, next.end)
+			}
+			last = next
+		}
+		for i := 0; i < len(s) && more; {
+			r, size := utf8.DecodeRuneInString(s[i:])
+			if !isLetter(r) {
+				if r != utf8.RuneError && (unicode.IsPunct(r) || unicode.IsSymbol(r)) {
+					emit(Symbol, form{term: s[i : i+size]}, i, i+size)
+				}
+				i += size
+				continue
+			}
+			end := wordEnd(s, i)
+			emit(Word, sp.form(s[i:end]), i, end)
+			for start := i; start < end && end-i <= maxWord; {
+				next := start + partLen(s[start:end])
+				if next-start < end-i {
+					emit(Part, sp.form(s[start:next]), start, next)
+				}
+				pair(piece{start, next, Unspaced(r)})
+				start = next
+			}
+			i = end
+			place++
+		}
+	}
+}
+
+// A piece is a word or part that may pair with the next.
+type piece struct {
+	start, end int
+	unspaced   bool
+}
+
+// join spells a pair as one word, so that e-mail, eMail and email all meet.
+func (p piece) join(next piece, s string) (string, bool) {
+	gap := s[p.end:next.start]
+	if p.end == 0 || p.unspaced != next.unspaced || len(gap) > 1 || gap != "" && (p.unspaced || !isJoiner(gap[0])) {
+		return "", false
+	}
+	if isDigit(s[p.end-1]) && isDigit(s[next.start]) {
+		return s[p.start:p.end] + "." + s[next.start:next.end], true // 1.5 is not 15
+	}
+	return s[p.start:p.end] + s[next.start:next.end], true
+}
+
+func isJoiner(c byte) bool {
+	return c == '_' || c == '-' || c == '.' || c == '/' || c == '\\' || c == '@' || c == ':'
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isLetter(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// Unspaced reports whether r belongs to a script whose words are not set apart
+// by spaces or, like Korean's, have their grammar attached.
+func Unspaced(r rune) bool {
+	return r >= 0x0E00 && (r == 'ー' || r == 'ｰ' ||
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+}
+
+// wordEnd returns the end of the word that begins at s[i].
+func wordEnd(s string, i int) int {
+	first, size := utf8.DecodeRuneInString(s[i:])
+	alone := Unspaced(first)
+	for i += size; i < len(s); i += size {
+		var r rune
+		switch r, size = utf8.DecodeRuneInString(s[i:]); {
+		case r >= utf8.RuneSelf && (unicode.IsMark(r) || r == 'ﾞ' || r == 'ﾟ'):
+		case alone:
+			return i
+		case r == '\'' || r == '’':
+			if !isContraction(s[i+size:]) {
+				return i
+			}
+		case !isLetter(r) || Unspaced(r):
+			return i
+		}
+	}
+	return i
+}
+
+// isContraction reports whether s, which follows an apostrophe, ends an English
+// word, as in won't. In l'été and f'text' it begins a new one.
+func isContraction(s string) bool {
+	n := 0
+	for _, r := range s {
+		if !isLetter(r) || n > 2 {
+			break
+		}
+		n += utf8.RuneLen(r)
+	}
+	switch Fold(s[:n]) {
+	case "s", "t", "d", "m", "ll", "re", "ve":
+		return true
+	}
+	return false
+}
+
+// partLen returns the length of the first part of a word: get in getHTTPServer,
+// then HTTP. The plural in URLs is no part.
+func partLen(word string) int {
+	var prev rune
+	for i, r := range word {
+		if unicode.IsUpper(r) && (unicode.IsLower(prev) || i > 0 && startsLower(word[i+utf8.RuneLen(r):])) {
+			return i
+		}
+		prev = r
+	}
+	return len(word)
+}
+
+func startsLower(s string) bool {
+	first, size := utf8.DecodeRuneInString(s)
+	second, _ := utf8.DecodeRuneInString(s[size:])
+	return unicode.IsLower(first) && unicode.IsLower(second)
+}
