@@ -1,3 +1,263 @@
 // Package agent is the loop: ask the model, run the tools that it calls, and
 // repeat. It knows no screen and no particular tool.
 package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/llm"
+	"hermes/pkg/run"
+	"hermes/pkg/session"
+	"hermes/share"
+)
+
+// A Model is an llm.Model that knows its name and its context window.
+type Model interface {
+	llm.Model
+	Name() string
+	// Window returns the window in tokens for a request of about need tokens,
+	// and whether that is known rather than assumed.
+	Window(ctx context.Context, need int) (tokens int, known bool)
+}
+
+// A Guard sees each call before it runs and its result after. An error from
+// either is all that the model gets.
+type Guard interface {
+	Before(ctx context.Context, call llm.ToolCall) error
+	After(ctx context.Context, call llm.ToolCall, result string) error
+}
+
+// A Watcher follows the work as it happens. Its methods may be called concurrently.
+type Watcher interface {
+	Asking()
+	Delta(llm.Delta)
+	Calling(llm.ToolCall)
+	Called(Outcome)
+	Notice(message string)
+}
+
+// An Agent carries on one conversation.
+type Agent struct {
+	Home      *home.Home
+	Run       *run.Record
+	Model     Model
+	Chosen    bool  // Model was asked for by name
+	Compactor Model // summarises; Model if nil
+	Tools     []Tool
+	Budget    *Budget
+
+	// Prompt builds the system prompt for the given tools.
+	Prompt func(tools []llm.Tool) (string, error)
+	// Log gets each event before it takes effect.
+	Log func(session.Event) error
+
+	Guard   Guard   // optional
+	Watcher Watcher // optional
+	Checks  []Check
+
+	Conversation
+
+	stale   bool // the prompt must be built anew
+	repeats repeats
+}
+
+// After this long, providers have dropped their cache of the prompt anyway.
+const idleHour = time.Hour
+
+// Turn adds the user's message and works until the model has an answer that
+// passes the checks. If they never pass, it returns the last answer and an error.
+func (a *Agent) Turn(ctx context.Context, m llm.Message) (string, error) {
+	if err := a.begin(ctx, m); err != nil {
+		return "", err
+	}
+	var schema []byte
+	for failures := 0; ; {
+		reply, err := a.ask(ctx, schema)
+		if err != nil {
+			return "", err
+		}
+		if len(reply.ToolCalls) > 0 {
+			if err := a.callAll(ctx, reply.ToolCalls); err != nil {
+				return "", err
+			}
+			continue
+		}
+		answer := a.Messages[len(a.Messages)-1].Content
+		failed, output, err := a.check(ctx, answer)
+		if failed == nil {
+			return answer, err
+		}
+		if failures++; failures > a.Home.Settings.Limits.CheckTries {
+			return answer, failed.failure(failures, output)
+		}
+		schema = failed.Schema
+		if err := a.tell(share.Prompt("check-failed", "check", failed.Name, "output", output)); err != nil {
+			return "", err
+		}
+	}
+}
+
+func (a *Agent) begin(ctx context.Context, m llm.Message) error {
+	if err := a.Budget.beginTurn(); err != nil {
+		return err
+	}
+	a.repeats = repeats{}
+	if a.untrusted {
+		if err := a.Run.MarkUntrusted(); err != nil {
+			return err
+		}
+	}
+	if err := a.abandonCalls(); err != nil {
+		return err
+	}
+	if err := a.freeze(); err != nil {
+		return err
+	}
+	if err := a.admit(ctx, &m); err != nil {
+		return err
+	}
+	if err := a.noteUntrusted(); err != nil {
+		return err
+	}
+	return a.record(session.Event{Type: session.TypeMessage, Message: &m})
+}
+
+// Preview returns the request that Turn would send first, and logs nothing.
+func (a *Agent) Preview(m llm.Message) (llm.Request, error) {
+	dry := *a
+	dry.Log, dry.Messages = func(session.Event) error { return nil }, slices.Clone(a.Messages)
+	err := errors.Join(dry.abandonCalls(), dry.freeze(), dry.record(session.Event{Type: session.TypeMessage, Message: &m}))
+	return dry.request(), err
+}
+
+// Refresh makes the next turn build the prompt and the tool list anew.
+func (a *Agent) Refresh() { a.stale = true }
+
+// freeze builds the prompt, unless a provider may still have the last one cached.
+func (a *Agent) freeze() error {
+	if !a.stale && a.frozenFor == a.Model.Name() && a.Home.Now().Sub(a.lastActive) < idleHour {
+		return nil
+	}
+	var tools []llm.Tool
+	for _, t := range a.Tools {
+		tools = append(tools, t.Tool)
+	}
+	system, err := a.Prompt(tools)
+	if err != nil {
+		return err
+	}
+	a.stale = false
+	return a.record(session.Event{Type: session.TypePrompt, Model: a.Model.Name(), Chosen: a.Chosen, System: a.Home.Redact(system), Tools: tools})
+}
+
+func (a *Agent) request() llm.Request {
+	req := llm.Request{System: a.System, Tools: a.Offered, Messages: a.Messages}
+	if a.Run != nil {
+		req.CacheKey = a.Run.Session
+	}
+	return req
+}
+
+// ask gets the model's next message, making room for it first if need be.
+func (a *Agent) ask(ctx context.Context, schema []byte) (*llm.Message, error) {
+	if err := a.Budget.nextStep(); err != nil {
+		return nil, err
+	}
+	if a.Fullness(ctx) >= compactAt {
+		if _, err := a.compact(ctx, whenWorthwhile); err != nil {
+			return nil, err
+		}
+	}
+	for overflows := 0; ; overflows++ {
+		req := a.request()
+		if req.Schema, req.Stream = schema, a.stream(); len(req.Tools) == 0 {
+			req.Schema = a.wantedSchema()
+		}
+		a.watch(Watcher.Asking)
+		reply, err := a.Budget.Complete(ctx, a.Model, req)
+		if err == nil {
+			return &reply.Message, a.record(session.Event{Type: session.TypeMessage, Message: &reply.Message, Model: reply.Model, Usage: &reply.Usage})
+		}
+		if logErr := a.discard(reply, err); logErr != nil || !errors.Is(err, llm.ErrOverflow) || overflows == 3 {
+			return nil, cmp.Or(logErr, err)
+		}
+		if shrunk, compactErr := a.compact(ctx, atAnyCost); !shrunk || compactErr != nil {
+			return nil, cmp.Or(compactErr, err)
+		}
+	}
+}
+
+// discard logs what there is of a failed reply. It stays out of the context.
+func (a *Agent) discard(reply *llm.Reply, why error) error {
+	if reply == nil || reply.Usage.Tokens() == 0 {
+		return nil
+	}
+	return a.record(session.Event{Type: session.TypeDiscarded, Model: reply.Model, Text: reply.Message.Content, Reason: why.Error(), Usage: &reply.Usage})
+}
+
+// tell adds a message from Hermes itself.
+func (a *Agent) tell(content string) error {
+	return a.record(session.Event{Type: session.TypeMessage, Synthetic: true, Message: &llm.Message{Role: llm.User, Content: content}})
+}
+
+// record is the one way into the conversation, so a resumed one is the same to
+// the byte, and the one place where secrets are taken out.
+func (a *Agent) record(e session.Event) error {
+	e.Time = a.Home.Now().UTC()
+	redact := func(s string) string { return strings.ToValidUTF8(a.Home.Redact(s), "\uFFFD") }
+	e.Text, e.Reason, e.Command = redact(e.Text), redact(e.Reason), redact(e.Command)
+	if e.Message != nil {
+		m := *e.Message
+		m.Content, m.Context, m.ToolCalls = redact(m.Content), redact(m.Context), slices.Clone(m.ToolCalls)
+		for i, c := range m.ToolCalls {
+			m.ToolCalls[i].Arguments, m.ToolCalls[i].Malformed = a.Home.RedactJSON(c.Arguments), redact(c.Malformed)
+		}
+		if m.Native != nil {
+			m.Native = &llm.Native{Model: m.Native.Model, Data: a.Home.RedactJSON(m.Native.Data)}
+		}
+		e.Message = &m
+	}
+	if err := a.Log(e); err != nil {
+		return err
+	}
+	a.Apply(e)
+	return nil
+}
+
+// End logs how the run ended. cwd is where its shell was left.
+func (a *Agent) End(cwd string, err error) error {
+	e := session.Event{Type: session.TypeEnd, ID: a.request().CacheKey, Cwd: cwd, Exit: new(int(exit.Of(err))), Usage: new(a.Budget.Spent())}
+	if err != nil {
+		e.Reason = err.Error()
+	}
+	return a.record(e)
+}
+
+func (a *Agent) noteUntrusted() error {
+	if a.untrusted || !a.Run.Untrusted() {
+		return nil
+	}
+	return a.record(session.Event{Type: session.TypeUntrusted})
+}
+
+func (a *Agent) watch(f func(Watcher)) {
+	if a.Watcher != nil {
+		f(a.Watcher)
+	}
+}
+
+func (a *Agent) notice(message string) { a.watch(func(w Watcher) { w.Notice(message) }) }
+
+func (a *Agent) stream() func(llm.Delta) {
+	if a.Watcher == nil {
+		return nil
+	}
+	return a.Watcher.Delta
+}

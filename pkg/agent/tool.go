@@ -20,6 +20,12 @@ type Tool struct {
 	// ReadOnly calls change nothing, so neighbouring ones run together.
 	ReadOnly bool
 
+	// Remembers marks a tool with which the model can save facts before a compaction.
+	Remembers bool
+
+	// State, if set, returns what the model must still know after a compaction.
+	State func() string
+
 	// Run returns the text for the model. An error does not end the run: the
 	// model reads it, after whatever text came with it.
 	Run func(ctx context.Context, args json.RawMessage) (string, error)

@@ -83,6 +83,18 @@ func Find(profile string) (*Home, error) {
 	return h, nil
 }
 
+// Profiles returns the folders of the named profiles.
+func (h *Home) Profiles() []string {
+	entries, _ := os.ReadDir(filepath.Join(h.Root, "profiles")) // most homes have none
+	var dirs []string
+	for _, e := range entries {
+		if !e.Type().IsRegular() && CheckProfileName(e.Name()) == nil {
+			dirs = append(dirs, filepath.Join(h.Root, "profiles", e.Name()))
+		}
+	}
+	return dirs
+}
+
 // CheckProfileName refuses a name that the Python original would refuse.
 func CheckProfileName(name string) error {
 	const letters = "abcdefghijklmnopqrstuvwxyz0123456789"

@@ -47,6 +47,19 @@ func (h *Home) Redact(s string) string {
 	return h.secrets.redactor.Replace(s)
 }
 
+// RedactJSON is Redact for a JSON object, which it leaves a valid one.
+func (h *Home) RedactJSON(object []byte) []byte {
+	redacted := h.Redact(string(object))
+	if redacted == string(object) {
+		return object
+	}
+	if !json.Valid([]byte(redacted)) { // the secret was a number there
+		b, _ := json.Marshal(map[string]string{"redacted": redacted})
+		return b
+	}
+	return []byte(redacted)
+}
+
 // Reveal is the reverse of Redact, for text on its way back to where it came from.
 func (h *Home) Reveal(s string) string {
 	h.secrets.mu.Lock()

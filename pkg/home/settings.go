@@ -12,6 +12,7 @@ type Settings struct {
 	Limits   Limits           `toml:"limits"`
 	Terminal TerminalSettings `toml:"terminal"`
 	Policy   PolicySettings   `toml:"policy"`
+	Hooks    Hooks            `toml:"hooks"`
 	Memory   MemorySettings   `toml:"memory"`
 	Search   SearchSettings   `toml:"search"`
 	Skills   SkillSettings    `toml:"skills"`

@@ -45,6 +45,7 @@ type Record struct {
 	Author  Author `json:"author"`
 	Rights  Rights `json:"rights"`
 	Budget  Budget `json:"budget"`
+	Channel string `json:"channel,omitempty"` // where questions for the user go; see package ask
 
 	path   string
 	parent *Record
@@ -99,7 +100,7 @@ func Start(h *home.Home, parent *Record, r Record) (*Record, error) {
 			return nil, exit.Limit.Errorf("runs are nested %d deep, which is the limit", maxDepth)
 		}
 		r.Parent, r.Depth, r.Author, r.Job = parent.path, parent.Depth+1, parent.Author, parent.Job
-		r.Rights = r.Rights.within(parent.Rights)
+		r.Rights, r.Channel = r.Rights.within(parent.Rights), parent.Channel
 		if d := parent.Budget.Deadline; !d.IsZero() && (r.Budget.Deadline.IsZero() || d.Before(r.Budget.Deadline)) {
 			r.Budget.Deadline = d
 		}

@@ -1,6 +1,9 @@
 package run
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Access says what a run may do with knowledge.
 type Access string
@@ -17,8 +20,15 @@ type Rights struct {
 	Tools  []string `json:"tools"` // nil means all, empty means none
 	Memory Access   `json:"memory,omitempty"`
 	Allow  []string `json:"allow,omitempty"`
+	Ask    []string `json:"ask,omitempty"`
 	Deny   []string `json:"deny,omitempty"`
 	Yes    bool     `json:"yes,omitempty"`
+
+	// Where commands run.
+	Backend   string `json:"backend,omitempty"`
+	Sandbox   string `json:"sandbox,omitempty"` // the one folder that they may write in
+	ReadOnly  bool   `json:"read_only,omitempty"`
+	NoNetwork bool   `json:"no_network,omitempty"`
 }
 
 // within returns r narrowed to what the parent has. Permissions come only from
@@ -32,7 +42,10 @@ func (r Rights) within(parent Rights) Rights {
 	if parent.Memory == Off || parent.Memory == Read && r.Memory != Off {
 		r.Memory = parent.Memory
 	}
-	r.Allow, r.Yes, r.Deny = parent.Allow, parent.Yes, slices.Concat(parent.Deny, r.Deny)
+	r.Allow, r.Yes, r.Backend = parent.Allow, parent.Yes, parent.Backend
+	r.Ask, r.Deny = slices.Concat(parent.Ask, r.Ask), slices.Concat(parent.Deny, r.Deny)
+	r.Sandbox = cmp.Or(parent.Sandbox, r.Sandbox)
+	r.ReadOnly, r.NoNetwork = r.ReadOnly || parent.ReadOnly, r.NoNetwork || parent.NoNetwork
 	return r
 }
 

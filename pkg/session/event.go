@@ -5,6 +5,7 @@ package session
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"hermes/pkg/llm"
@@ -22,7 +23,8 @@ const (
 	TypeCheck      = "check"      // Command, Exit and Text, its output
 	TypeUntrusted  = "untrusted"  // the run has read text written by strangers
 	TypeDiscarded  = "discarded"  // a reply that was unusable: Text, Reason and Usage
-	TypeEnd        = "end"        // of one run: Exit, Reason and Usage
+	TypeAside      = "aside"      // a side job's reply: Reason names the job; Text and Usage
+	TypeEnd        = "end"        // of one run: ID, Exit, Reason, Usage, and the shell's Cwd
 )
 
 // Who or what began a session.
@@ -53,6 +55,7 @@ type Event struct {
 	Synthetic bool `json:"synthetic,omitempty"`
 
 	Model      string      `json:"model,omitempty"`
+	Chosen     bool        `json:"chosen,omitempty"` // Model was asked for by name, so it stays on resume
 	System     string      `json:"system,omitempty"`
 	Tools      []llm.Tool  `json:"tools,omitempty"`
 	Compaction *Compaction `json:"compaction,omitempty"`
@@ -78,6 +81,13 @@ func (e *Event) IsMessage() bool { return e.Type == TypeMessage && e.Message != 
 
 // FromUser reports whether e holds a person's own words.
 func (e *Event) FromUser() bool { return e.IsMessage() && e.Role == llm.User && !e.Synthetic }
+
+// Words returns what the user typed, without the piped input and files that follow it.
+func (e *Event) Words() string {
+	words, _, _ := strings.Cut("\n\n"+e.Content, "\n\n<stdin")
+	words, _, _ = strings.Cut(words, "\n\n<file")
+	return strings.TrimPrefix(words, "\n\n")
+}
 
 // Encode returns e as a line of a log.
 func (e *Event) Encode() ([]byte, error) {

@@ -71,6 +71,15 @@ func resolve(h *home.Home, name string) (*server, string, error) {
 	return s, id, err
 }
 
+// Ready gets the key, so that a missing one is known before anything is logged,
+// and one from key_cmd is known as a secret. With a fallback it does not fail.
+func (m *Model) Ready(ctx context.Context) error {
+	if _, err := m.chain[0].header(ctx); len(m.chain) == 1 {
+		return err
+	}
+	return nil
+}
+
 // Name returns the PROVIDER/MODEL that the next request goes to.
 func (m *Model) Name() string { return m.chain[0].target.Name }
 

@@ -1,0 +1,165 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/llm"
+	"hermes/pkg/run"
+)
+
+// A Budget stands before every request of a run, side jobs included. Caps are
+// tested before each request, so the last one can pass a cap by its own size.
+type Budget struct {
+	home  *home.Home
+	run   *run.Record
+	turns int
+
+	mu       sync.Mutex
+	steps    int
+	spent    llm.Usage
+	unpriced string // a model that gave no cost
+
+	// What the ledger has said so far.
+	day    time.Time
+	offset int64
+	today  total
+	byRun  map[string]total
+}
+
+type total struct {
+	tokens int
+	cost   float64
+}
+
+// NewBudget enforces the caps of r and its ancestors, the daily caps, and at
+// most the given number of turns of the model for each message of the user's.
+func NewBudget(h *home.Home, r *run.Record, turns int) *Budget {
+	return &Budget{home: h, run: r, turns: turns, day: h.Now(), byRun: map[string]total{}}
+}
+
+// Spent returns what this process has spent.
+func (b *Budget) Spent() llm.Usage {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.spent
+}
+
+func (b *Budget) beginTurn() error {
+	b.steps = 0
+	return b.allow()
+}
+
+func (b *Budget) nextStep() error {
+	if b.steps++; b.turns > 0 && b.steps > b.turns {
+		return exit.Limit.Errorf("stopped at the cap of %s turns; raise it with --max-turns", text.Count(b.turns))
+	}
+	return nil
+}
+
+// Complete sends a request if the caps allow it, and charges for it.
+func (b *Budget) Complete(ctx context.Context, model llm.Model, req llm.Request) (*llm.Reply, error) {
+	if m, ok := model.(interface {
+		Name() string
+		Unpriced() bool
+	}); ok && b.capsMoney() && m.Unpriced() {
+		return nil, unenforceable(m.Name())
+	}
+	if err := b.allow(); err != nil {
+		return nil, err
+	}
+	reply, err := model.Complete(ctx, req)
+	if reply == nil || reply.Usage.Tokens() == 0 {
+		return reply, err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.spent.Add(reply.Usage)
+	if reply.Usage.Cost == nil && b.capsMoney() {
+		if b.unpriced = reply.Model; err == nil && len(reply.Message.ToolCalls) == 0 {
+			b.home.Warnf("%v", unenforceable(reply.Model))
+		}
+	}
+	if chargeErr := b.run.Charge(b.home, reply.Model, reply.Usage.Tokens(), reply.Usage.Cost); chargeErr != nil && b.capped() {
+		return reply, fmt.Errorf("the caps cannot be enforced: %w", chargeErr)
+	}
+	return reply, err
+}
+
+func unenforceable(model string) error {
+	return exit.Usage.Errorf("the money cap cannot be enforced: %s reports no cost; give its prices in a [prices.%q] table", model, model)
+}
+
+func (b *Budget) capsMoney() bool {
+	return b.home.Settings.Limits.DailyCost > 0 || slices.ContainsFunc(b.run.Lineage(), func(r *run.Record) bool { return r.Budget.Cost > 0 })
+}
+
+func (b *Budget) capped() bool {
+	return b.capsMoney() || b.home.Settings.Limits.DailyTokens > 0 ||
+		slices.ContainsFunc(b.run.Lineage(), func(r *run.Record) bool { return r.Budget.Tokens > 0 })
+}
+
+func (b *Budget) allow() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.capped() {
+		return nil
+	}
+	if b.unpriced != "" {
+		return unenforceable(b.unpriced)
+	}
+	if err := b.readLedger(); err != nil {
+		return fmt.Errorf("the caps cannot be enforced: %w", err)
+	}
+	for _, r := range b.run.Lineage() {
+		if err := b.byRun[r.ID].within(r.Budget.Tokens, r.Budget.Cost, "cap", "--max-tokens", "--max-cost"); err != nil {
+			return err
+		}
+	}
+	limits := b.home.Settings.Limits
+	return b.today.within(limits.DailyTokens, limits.DailyCost, "daily cap", "limits.daily_tokens", "limits.daily_cost")
+}
+
+func (t total) within(tokens int, cost float64, kind, tokensSetting, costSetting string) error {
+	switch {
+	case tokens > 0 && t.tokens >= tokens:
+		return exit.Limit.Errorf("stopped at the %s of %s tokens, with %s spent; raise it with %s", kind, text.Count(tokens), text.Count(t.tokens), tokensSetting)
+	case cost > 0 && t.cost >= cost:
+		return exit.Limit.Errorf("stopped at the %s of $%g, with $%.4f spent; raise it with %s", kind, cost, t.cost, costSetting)
+	}
+	return nil
+}
+
+// readLedger catches up with what all processes have spent, across midnight too.
+func (b *Budget) readLedger() error {
+	for {
+		charges, offset, err := run.Charges(b.home, b.day, b.offset)
+		if err != nil {
+			return err
+		}
+		b.offset = offset
+		for _, c := range charges {
+			b.today = b.today.plus(c)
+			for _, r := range b.run.Lineage() {
+				if slices.Contains(c.Runs, r.ID) {
+					b.byRun[r.ID] = b.byRun[r.ID].plus(c)
+				}
+			}
+		}
+		now := b.home.Now()
+		if now.Local().Format(time.DateOnly) == b.day.Local().Format(time.DateOnly) {
+			return nil
+		}
+		b.day, b.offset, b.today = now, 0, total{}
+	}
+}
+
+func (t total) plus(c run.Charge) total {
+	return total{t.tokens + c.Tokens, t.cost + llm.Usage{Cost: c.Cost}.Dollars()}
+}

@@ -1,0 +1,217 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/llm"
+	"hermes/pkg/session"
+	"hermes/share"
+)
+
+const (
+	atOnce        = 8      // read-only calls
+	longestResult = 30_000 // bytes; less in a small window
+)
+
+// An Outcome is a finished call.
+type Outcome struct {
+	Call   llm.ToolCall
+	Result string
+	Err    error
+	Diff   string // of an edit, for the user's eyes
+	Took   time.Duration
+}
+
+// A running call is reached through its context.
+type running struct {
+	Outcome
+	tool *Tool
+	room int
+}
+
+type runningKey struct{}
+
+// Room returns how many bytes a tool's result can have without being cut.
+func Room(ctx context.Context) int {
+	if r, ok := ctx.Value(runningKey{}).(*running); ok {
+		return r.room
+	}
+	return longestResult
+}
+
+// ShowDiff lets a tool show the user an edit without sending it to the model.
+func ShowDiff(ctx context.Context, diff string) {
+	if r, ok := ctx.Value(runningKey{}).(*running); ok {
+		r.Diff = diff
+	}
+}
+
+// callAll runs the calls in order, except that neighbours that only read run together.
+func (a *Agent) callAll(ctx context.Context, calls []llm.ToolCall) error {
+	room := a.room(ctx, len(calls))
+	for len(calls) > 0 && ctx.Err() == nil {
+		n := 1
+		for n < min(len(calls), atOnce) && a.readOnly(calls[0]) && a.readOnly(calls[n]) {
+			n++
+		}
+		batch := make([]*running, n)
+		for i := range batch {
+			batch[i] = a.prepare(ctx, calls[i], room)
+		}
+		var wg sync.WaitGroup
+		for _, r := range batch[1:] {
+			wg.Go(func() { a.call(ctx, r) })
+		}
+		a.call(ctx, batch[0])
+		wg.Wait()
+		if err := a.noteUntrusted(); err != nil {
+			return err
+		}
+		for _, r := range batch {
+			if err := a.answer(r); err != nil {
+				return err
+			}
+		}
+		calls = calls[n:]
+	}
+	if err := a.abandonCalls(); err != nil || ctx.Err() == nil {
+		return cmp.Or(err, a.repeats.stuck)
+	}
+	return context.Cause(ctx)
+}
+
+// room gives each of n results a share of the window.
+func (a *Agent) room(ctx context.Context, n int) int {
+	window, _ := a.Model.Window(ctx, a.Size()+longestResult/llm.BytesPerToken)
+	return max(1000, min(longestResult, window*llm.BytesPerToken/max(8, 4*n)))
+}
+
+func (a *Agent) tool(name string) *Tool {
+	i := slices.IndexFunc(a.Tools, func(t Tool) bool { return t.Name == name })
+	if i < 0 || !slices.ContainsFunc(a.Offered, func(t llm.Tool) bool { return t.Name == name }) {
+		return nil
+	}
+	return &a.Tools[i]
+}
+
+func (a *Agent) readOnly(call llm.ToolCall) bool {
+	t := a.tool(call.Name)
+	return t != nil && t.ReadOnly
+}
+
+// prepare settles whether a call may run. It is not concurrent, since the guard may ask the user.
+func (a *Agent) prepare(ctx context.Context, call llm.ToolCall, room int) *running {
+	r := &running{Outcome: Outcome{Call: call}, tool: a.tool(call.Name), room: room}
+	switch {
+	case r.tool == nil:
+		var names []string
+		for _, t := range a.Offered {
+			if a.tool(t.Name) != nil {
+				names = append(names, t.Name)
+			}
+		}
+		r.Err = fmt.Errorf("there is no tool %q in this run; the tools are: %s", call.Name, strings.Join(names, ", "))
+	case call.Malformed != "":
+		r.Err = fmt.Errorf("the arguments are not a valid JSON object: %s", text.Excerpt(call.Malformed, 200))
+	default:
+		var args []byte
+		if args, r.Err = r.tool.conform(call.Arguments); r.Err == nil {
+			if r.Call.Arguments = args; a.Guard != nil {
+				r.Err = a.Guard.Before(ctx, r.Call)
+			}
+		}
+	}
+	return r
+}
+
+func (a *Agent) call(ctx context.Context, r *running) {
+	if r.Err == nil {
+		a.watch(func(w Watcher) { w.Calling(r.Call) })
+		start := time.Now()
+		r.Result, r.Err = r.tool.Run(context.WithValue(ctx, runningKey{}, r), r.Call.Arguments)
+		r.Took = time.Since(start)
+		if r.Err != nil && ctx.Err() != nil {
+			r.Err = fmt.Errorf("%s", share.Prompt("interrupted"))
+		} else if a.Guard != nil {
+			if err := a.Guard.After(ctx, r.Call, r.text()); err != nil {
+				r.Result, r.Err = "", err
+			}
+		}
+	}
+	a.watch(func(w Watcher) { w.Called(r.Outcome) })
+}
+
+func (r *running) text() string {
+	switch {
+	case r.Err != nil && r.Result != "":
+		return strings.TrimRight(r.Result, "\n") + "\nerror: " + r.Err.Error()
+	case r.Err != nil:
+		return "error: " + r.Err.Error()
+	case r.Result == "":
+		return "(no output)" // some servers refuse an empty message
+	}
+	return r.Result
+}
+
+func (a *Agent) answer(r *running) error {
+	result := r.text()
+	repeated := a.repeats.note(r.Call, result)
+	if result = a.cut(result, r.room); repeated {
+		result += "\n\n" + share.Prompt("repeating")
+	}
+	m := &llm.Message{Role: llm.ToolRole, ToolCallID: r.Call.ID, Name: r.Call.Name, Content: result, Failed: r.Err != nil}
+	return a.record(session.Event{Type: session.TypeMessage, Message: m})
+}
+
+// abandonCalls answers the calls that a signal or a crash left without a result.
+func (a *Agent) abandonCalls() error {
+	a.unanswered = slices.Clone(a.unanswered)
+	for len(a.unanswered) > 0 {
+		if err := a.record(session.Event{Type: session.TypeMessage, Message: new(interrupted(a.unanswered[0]))}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// cut keeps the start and the end of a long result, and saves the whole in a file.
+func (a *Agent) cut(result string, room int) string {
+	if len(result) <= room {
+		return result
+	}
+	result = a.Home.Redact(result) // before the cut, which could halve a secret
+	where, err := a.save(result)
+	if err != nil {
+		a.Home.Warnf("a long tool result was cut and could not be saved: %v", err)
+		where = "no file"
+	}
+	head, tail := text.Head(result, room*2/5), text.Tail(result, room/2)
+	if i := strings.LastIndexByte(head, '\n'); i > len(head)/2 {
+		head = head[:i]
+	}
+	if i := strings.IndexByte(tail, '\n'); i >= 0 && i < len(tail)/2 {
+		tail = tail[i+1:]
+	}
+	note := share.Prompt("cut", "bytes", text.Count(max(0, len(result)-len(head)-len(tail))), "path", where)
+	return head + "\n" + note + "\n" + tail
+}
+
+func (a *Agent) save(result string) (string, error) {
+	name := fmt.Sprintf("%x.txt", time.Now().UnixMicro())
+	f, err := file.Create(filepath.Join(session.OutputDir(a.Home, a.request().CacheKey), name), os.O_WRONLY|os.O_EXCL)
+	if err != nil {
+		return "", err
+	}
+	_, err = f.WriteString(result)
+	return f.Name(), cmp.Or(err, f.Close())
+}

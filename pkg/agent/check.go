@@ -1,0 +1,100 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/session"
+)
+
+// A Check must pass before a turn is done. Its failure goes back to the model.
+type Check struct {
+	Name string
+	// Run returns a status of 0 for a pass, and otherwise what is wrong.
+	Run func(ctx context.Context, answer string) (status int, output string, err error)
+	// Schema is set if the check is of the answer's shape, not of the work.
+	Schema json.RawMessage
+}
+
+// check runs the checks until one fails, and logs each verdict.
+func (a *Agent) check(ctx context.Context, answer string) (failed *Check, output string, err error) {
+	for i, c := range a.Checks {
+		status, output, err := c.Run(ctx, answer)
+		if err != nil {
+			return nil, "", err
+		}
+		output = a.cut(output, a.room(ctx, 1))
+		if err := a.record(session.Event{Type: session.TypeCheck, Command: c.Name, Exit: &status, Text: output}); err != nil {
+			return nil, "", err
+		}
+		if status != 0 {
+			a.notice("check failed: " + c.Name)
+			return &a.Checks[i], output, nil
+		}
+		a.notice("check passed: " + c.Name)
+	}
+	return nil, "", nil
+}
+
+func (c *Check) failure(tries int, output string) error {
+	output = text.Excerpt(text.Tail(output, 300), 300)
+	if c.Schema != nil {
+		return fmt.Errorf("the answer does not fit the schema after %d tries: %s", tries, output)
+	}
+	return exit.CheckFailed.Errorf("the check %q still fails after %d tries: %s", c.Name, tries, output)
+}
+
+func (a *Agent) wantedSchema() json.RawMessage {
+	for _, c := range a.Checks {
+		if c.Schema != nil {
+			return c.Schema
+		}
+	}
+	return nil
+}
+
+// SchemaCheck returns a check that the answer is JSON of the shape in schema,
+// which was read from the named file. References to other files are refused.
+func SchemaCheck(name, schema string) (Check, error) {
+	var s jsonschema.Schema
+	if err := json.Unmarshal([]byte(schema), &s); err != nil {
+		line := 1
+		if syntax, ok := err.(*json.SyntaxError); ok { //nolint:errorlint // never wrapped
+			line += strings.Count(schema[:syntax.Offset], "\n")
+		}
+		return Check{}, exit.Usage.Errorf("%s:%d: not a JSON Schema: %w", name, line, err)
+	}
+	resolved, err := s.Resolve(nil)
+	if err != nil {
+		return Check{}, exit.Usage.Errorf("%s: %w", name, err)
+	}
+	if err := resolved.Validate(nil); err != nil && strings.Contains(err.Error(), "cannot validate version") {
+		return Check{}, exit.Usage.Errorf("%s: %w", name, err)
+	}
+	compact, _ := json.Marshal(json.RawMessage(schema))
+	return Check{Name: "--schema " + name, Schema: compact, Run: func(_ context.Context, answer string) (int, string, error) {
+		var v any
+		if err := json.Unmarshal([]byte(Unfence(answer)), &v); err != nil {
+			return 1, "not JSON: " + err.Error(), nil
+		}
+		if err := resolved.Validate(v); err != nil {
+			return 1, err.Error(), nil
+		}
+		return 0, "", nil
+	}}, nil
+}
+
+// Unfence returns what is inside the code block that an answer consists of.
+func Unfence(answer string) string {
+	answer = strings.TrimSpace(answer)
+	if _, inner, ok := strings.Cut(answer, "\n"); ok && strings.HasPrefix(answer, "```") && strings.HasSuffix(inner, "```") {
+		return strings.TrimSpace(strings.TrimSuffix(inner, "```"))
+	}
+	return answer
+}

@@ -1,0 +1,60 @@
+package home
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hermes/pkg/internal/file"
+)
+
+// Where credentials are kept, in a Hermes home and in the user's.
+var (
+	homeCredentials = []string{
+		dotenvFile, ".op.env", "auth.json", ".anthropic_oauth.json", "mcp-tokens", "pairing", "vault.key", "vault.json.enc", "config.yaml",
+	}
+	userCredentials = []string{
+		".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker/config.json", ".config/gcloud", ".config/gh/hosts.yml",
+		".password-store", ".netrc", ".pgpass", ".git-credentials", ".npmrc", ".pypirc", ".modal.toml",
+	}
+)
+
+// Credentials returns the files and folders that hold keys, with links followed:
+// those of every profile, and the user's own. They need not exist.
+func (h *Home) Credentials() []string {
+	var paths []string
+	for _, dir := range h.homes() {
+		for _, name := range homeCredentials {
+			paths = append(paths, file.Resolve(filepath.Join(dir, name)))
+		}
+	}
+	for _, name := range userCredentials {
+		paths = append(paths, file.Resolve(Expand("~/"+name)))
+	}
+	return paths
+}
+
+// SettingsFiles returns config.toml of every profile, with links followed.
+func (h *Home) SettingsFiles() []string {
+	var paths []string
+	for _, dir := range h.homes() {
+		paths = append(paths, file.Resolve(filepath.Join(dir, settingsFile)))
+	}
+	return paths
+}
+
+func (h *Home) homes() []string {
+	return append(h.Profiles(), h.Root)
+}
+
+// Within reports whether path is dir or lies below it. Case is ignored, as
+// some file systems ignore it.
+func Within(path, dir string) bool {
+	dir = strings.TrimSuffix(dir, "/")
+	return len(path) >= len(dir) && strings.EqualFold(path[:len(dir)], dir) && (len(path) == len(dir) || path[len(dir)] == '/')
+}
+
+// WithinAny reports whether path is Within one of dirs.
+func WithinAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(path, dir) })
+}

@@ -1,0 +1,77 @@
+package shell
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// Of a command's output, this much of the start and of the end is kept.
+const keptHead, keptTail = 32 << 20, 256 << 10
+
+// A capture collects a command's output within a bound.
+type capture struct {
+	pipe    *os.File
+	stopped chan struct{}
+
+	mu         sync.Mutex
+	head, tail []byte
+	dropped    int
+}
+
+func newCapture(pipe *os.File) *capture {
+	c := &capture{pipe: pipe, stopped: make(chan struct{})}
+	go func() {
+		defer close(c.stopped)
+		_, _ = io.CopyBuffer(c, struct{ io.Reader }{pipe}, make([]byte, 8<<10))
+	}()
+	return c
+}
+
+func (c *capture) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	n := min(len(p), keptHead-len(c.head))
+	c.head, c.tail = append(c.head, p[:n]...), append(c.tail, p[n:]...)
+	if extra := len(c.tail) - keptTail; extra > keptTail {
+		c.tail, c.dropped = c.tail[:copy(c.tail, c.tail[extra:])], c.dropped+extra
+	}
+	return len(p), nil
+}
+
+// finish takes what is in the pipe now that the command has ended. It does not
+// wait for the end of the pipe, which a child in the background may hold open.
+func (c *capture) finish() {
+	_ = c.pipe.SetReadDeadline(time.Now())
+	<-c.stopped
+	_ = c.pipe.SetReadDeadline(time.Time{})
+	if raw, err := c.pipe.SyscallConn(); err == nil {
+		_ = raw.Read(func(fd uintptr) bool {
+			buf := make([]byte, 4<<10)
+			for range 256 { // more than a pipe holds
+				n, _ := syscall.Read(int(fd), buf)
+				if n <= 0 {
+					break
+				}
+				_, _ = c.Write(buf[:n])
+			}
+			return true
+		})
+	}
+	go func() { // such a child must not block or die for want of a reader
+		_, _ = io.Copy(io.Discard, c.pipe)
+		_ = c.pipe.Close()
+	}()
+}
+
+func (c *capture) String() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.dropped > 0 {
+		return fmt.Sprintf("%s\n[%d bytes past the limit of %d MiB were dropped]\n%s", c.head, c.dropped, keptHead>>20, c.tail)
+	}
+	return string(c.head) + string(c.tail)
+}

@@ -1,0 +1,86 @@
+package shell
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/text"
+)
+
+// An ignoreRule is one line of a .gitignore.
+type ignoreRule struct {
+	dir      string // with a final slash
+	glob     string
+	anchored bool // matches the path from dir, not just the name
+	dirsOnly bool
+	negated  bool
+}
+
+// ignoreRules are in rising order of precedence.
+type ignoreRules []ignoreRule
+
+// ignoresAbove gathers the rules that a repository lays on dir from outside it.
+func ignoresAbove(dir string) ignoreRules {
+	var parents []string
+	for top := dir; ; top = filepath.Dir(top) {
+		if top != dir {
+			parents = append(parents, top)
+		}
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+			rules := ignoreRules{}.read(top, filepath.Join(top, ".git", "info", "exclude"))
+			for _, parent := range slices.Backward(parents) {
+				rules = rules.enter(parent)
+			}
+			return rules
+		}
+		if top == filepath.Dir(top) {
+			return nil
+		}
+	}
+}
+
+// enter drops the rules of folders that the walk has left, and adds those of dir.
+func (rules ignoreRules) enter(dir string) ignoreRules {
+	rules = slices.DeleteFunc(rules, func(r ignoreRule) bool { return !strings.HasPrefix(dir+"/", r.dir) })
+	return rules.read(dir, filepath.Join(dir, ".gitignore"))
+}
+
+func (rules ignoreRules) read(dir, path string) ignoreRules {
+	b, _ := file.Read(path, 1<<20) // most folders have none
+	source, _ := text.Decode(b)
+	for line := range strings.SplitSeq(source, "\n") {
+		if !strings.HasSuffix(line, `\ `) {
+			line = strings.TrimRight(line, " ")
+		}
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		r := ignoreRule{dir: strings.TrimSuffix(dir, "/") + "/"}
+		line, r.negated = strings.CutPrefix(line, "!")
+		line, r.dirsOnly = strings.CutSuffix(line, "/")
+		if r.anchored = strings.Contains(line, "/"); strings.HasSuffix(line, "/**") {
+			line += "/*" // all that is inside, but not the folder itself
+		}
+		r.glob = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(strings.TrimPrefix(line, "/"))
+		rules = append(rules, r)
+	}
+	return rules
+}
+
+func (rules ignoreRules) ignore(path string, isDir bool) bool {
+	for _, r := range slices.Backward(rules) {
+		rest, inside := strings.CutPrefix(path, r.dir)
+		if !r.anchored {
+			rest = filepath.Base(rest)
+		}
+		if inside && (isDir || !r.dirsOnly) && doublestar.MatchUnvalidated(r.glob, rest) {
+			return !r.negated
+		}
+	}
+	return false
+}
