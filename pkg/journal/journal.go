@@ -1,17 +1,13 @@
 // Package journal is the one road by which knowledge changes. Each change is
-// recorded with its author, its reason, and the files before and after.
+// made whole or not at all, is recorded with its author, its reason and the
+// files before and after, and can be held for the user or undone.
 package journal
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"strings"
-	"time"
-	"unicode/utf8"
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
@@ -19,109 +15,94 @@ import (
 	"hermes/pkg/run"
 )
 
-// A Change is one line of the journal.
-type Change struct {
-	ID      string     `json:"id"`
-	Time    time.Time  `json:"time"`
-	Author  run.Author `json:"author"`
-	Session string     `json:"session,omitempty"`
-	Reason  string     `json:"reason"`
-	Files   []Edit     `json:"files"`
-}
-
-// An Edit is what a change did to one file. A nil side means no file.
-type Edit struct {
-	Path   string   `json:"path"` // within the home
-	Before *Content `json:"before"`
-	After  *Content `json:"after"`
-}
-
-// Content is a file's bytes: a JSON string if they are UTF-8, else {"base64":…}.
-type Content string
-
-type encoded struct {
-	Base64 []byte `json:"base64"`
-}
-
-// MarshalJSON implements json.Marshaler.
-func (c Content) MarshalJSON() ([]byte, error) {
-	if utf8.ValidString(string(c)) {
-		return json.Marshal(string(c))
-	}
-	return json.Marshal(encoded{[]byte(c)})
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (c *Content) UnmarshalJSON(b []byte) error {
-	if b[0] == '"' {
-		return json.Unmarshal(b, (*string)(c))
-	}
-	var e encoded
-	err := json.Unmarshal(b, &e)
-	*c = Content(e.Base64)
-	return err
-}
+// attempts bounds how often a change starts over because an editor got there first.
+const attempts = 50
 
 // A Journal makes changes to one home on behalf of one author.
 type Journal struct {
+	// Ask, if set, puts a held change to the user at once. After an error the
+	// change stays a proposal. No lock is held while it runs.
+	Ask func(proposal *Change) (accept bool, err error)
+
 	home *home.Home
 	run  *run.Record
 }
 
 // New returns the journal of h for the run r, or for the user if r is nil.
-func New(h *home.Home, r *run.Record) *Journal { return &Journal{h, r} }
+func New(h *home.Home, r *run.Record) *Journal { return &Journal{home: h, run: r} }
 
 // Commit lets edit read and write files under lock, then applies and records
-// what it wrote. It returns nil if that changed nothing.
+// what it wrote. It returns nil if that changed nothing, and a *HeldError if
+// the change became a proposal. If a program that takes no lock saves one of
+// the files meanwhile, edit is called again.
 func (j *Journal) Commit(reason string, edit func(*Tx) error) (*Change, error) {
-	if !j.run.MayWrite() {
-		return nil, exit.Refused.Errorf("this run may not change what Hermes knows")
+	c, err := j.commit(func(tx *Tx) error {
+		tx.change.Reason = j.home.Redact(strings.ToValidUTF8(reason, "?"))
+		return edit(tx)
+	})
+	if held, ok := errors.AsType[*HeldError](err); ok && j.Ask != nil {
+		return j.ask(held)
 	}
-	unlock, err := file.Lock(j.home.Path("var", "state", "journal.lock"))
+	return c, err
+}
+
+func (j *Journal) commit(edit func(*Tx) error) (*Change, error) {
+	unlock, err := j.lockToWrite()
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	tx := &Tx{home: j.home}
+	for n := 1; ; n++ {
+		c, err := j.attempt(edit)
+		if !errors.Is(err, errMoved) || n == attempts {
+			return c, err
+		}
+	}
+}
+
+func (j *Journal) attempt(edit func(*Tx) error) (*Change, error) {
+	c := &Change{ID: strings.ToLower(rand.Text()[:8]), Time: j.home.Now().UTC(), Author: run.User}
+	if j.run != nil {
+		c.Author, c.Session = j.run.Author, j.run.Session
+	}
+	tx := &Tx{home: j.home, change: c}
 	defer tx.release()
 	if err := edit(tx); err != nil {
 		return nil, err
 	}
-	c := &Change{
-		ID: strings.ToLower(rand.Text()[:8]), Time: j.home.Now().UTC(),
-		Author: run.User, Reason: j.home.Redact(reason), Files: tx.changed(),
-	}
-	if j.run != nil {
-		c.Author, c.Session = j.run.Author, j.run.Session
-	}
-	if len(c.Files) == 0 {
+	edits := tx.changed()
+	if len(edits) == 0 && c.Held == "" { // a decision on a proposal is always recorded
 		return nil, nil
 	}
-	for _, e := range c.Files {
-		if err := j.apply(e); err != nil {
-			return nil, err
-		}
+	c.Files = make([]Edit, len(edits))
+	for i, e := range edits {
+		c.Files[i] = j.compact(e)
 	}
-	return c, j.record(c)
+	if why := j.gate(tx); why != "" {
+		c.Held = why
+		return nil, j.propose(c)
+	}
+	if err := j.write(c, edits); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
-func (j *Journal) apply(e Edit) error {
-	if e.After != nil {
-		return file.Replace(j.home.Path(e.Path), []byte(*e.After), 0o600)
+func (j *Journal) lockToWrite() (unlock func(), err error) {
+	if !j.run.MayWrite() {
+		return nil, exit.Refused.Errorf("this run may not change what Hermes knows")
 	}
-	if err := os.Remove(j.home.Path(e.Path)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return j.lock()
 }
 
-// record appends to a file of this host's own, so that homes kept in git never conflict here.
-func (j *Journal) record(c *Change) error {
-	line, err := json.Marshal(c)
-	if err != nil {
-		return err
+// lock excludes other writers, and settles whatever the last one left half done.
+func (j *Journal) lock() (unlock func(), err error) {
+	if unlock, err = file.Lock(j.home.Path("var", "state", "journal.lock")); err != nil {
+		return nil, err
 	}
-	host, _ := os.Hostname()
-	host, _, _ = strings.Cut(host, ".")
-	return file.AppendLine(j.home.Path("journal", fmt.Sprintf("%s.%s.jsonl", c.Time.Format("2006-01"), host)), line)
+	if err := j.recover(); err != nil {
+		unlock()
+		return nil, fmt.Errorf("cannot settle an interrupted change: %w", err)
+	}
+	return unlock, nil
 }

@@ -1,11 +1,17 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"hermes/pkg/exit"
 	"hermes/pkg/home"
 	"hermes/pkg/internal/file"
 )
@@ -14,63 +20,121 @@ const fileLimit = 64 << 20
 
 // A Tx gathers the edits of one change. Paths are relative to the home.
 type Tx struct {
-	home    *home.Home
-	edits   []*Edit
-	unlocks []func()
-}
-
-// Lock holds a lock file that another program honours until the change is done.
-func (tx *Tx) Lock(path string) error {
-	unlock, err := file.Lock(tx.home.Path(path))
-	if err == nil {
-		tx.unlocks = append(tx.unlocks, unlock)
-	}
-	return err
+	home   *home.Home
+	change *Change
+	edits  []*Edit // whole files
+	locks  map[string]func()
+	hold   string
 }
 
 // Read returns a file as this change has left it so far, or nil if there is none.
 func (tx *Tx) Read(path string) ([]byte, error) {
 	e, err := tx.open(path)
-	if err != nil || e.After == nil {
+	if err != nil {
 		return nil, err
 	}
-	return []byte(*e.After), nil
+	return e.After.Bytes(), nil
 }
 
-// Write replaces or creates a file.
-func (tx *Tx) Write(path string, data []byte) error {
+// Write replaces a file, which keeps its mode, or creates a private one.
+func (tx *Tx) Write(path string, data []byte) error { return tx.WriteMode(path, data, 0) }
+
+// WriteMode is Write for a file that must have the permissions in mode.
+func (tx *Tx) WriteMode(path string, data []byte, mode fs.FileMode) error {
+	if len(data) > fileLimit {
+		return exit.Limit.Errorf("%s would be larger than the limit of %d MiB", path, fileLimit>>20)
+	}
 	e, err := tx.open(path)
 	if err == nil {
-		e.After = new(Content(data))
+		e.After, e.AfterMode = new(Content(data)), cmp.Or(Mode(mode.Perm()), e.AfterMode, e.BeforeMode, 0o600)
 	}
 	return err
 }
 
-// Remove deletes a file.
+// Remove deletes a file, and the folders that this leaves empty. It refuses a
+// symbolic link, which undo could not bring back.
 func (tx *Tx) Remove(path string) error {
+	if tx.isLink(path) {
+		return exit.Usage.Errorf("%s is a symbolic link; remove it by hand", tx.home.Path(path))
+	}
 	e, err := tx.open(path)
 	if err == nil {
-		e.After = nil
+		e.After, e.AfterMode = nil, 0
 	}
 	return err
+}
+
+// RemoveAll removes each file that was in a folder when the change began.
+func (tx *Tx) RemoveAll(dir string) error {
+	if err := checkPath(dir); err != nil {
+		return err
+	}
+	root := tx.home.Path(dir)
+	return filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
+		case err != nil || d.IsDir():
+			return err
+		}
+		return tx.Remove(filepath.Join(dir, strings.TrimPrefix(path, root)))
+	})
+}
+
+// Hold makes the change a proposal, whatever the gates would say.
+func (tx *Tx) Hold(why string) { tx.hold = why }
+
+// Lock holds a lock file that another program honours until the change is done.
+// Those of USER.md and MEMORY.md are taken without asking.
+func (tx *Tx) Lock(path string) error {
+	if tx.locks[path] != nil {
+		return nil
+	}
+	unlock, err := file.Lock(tx.home.Path(path))
+	if err != nil {
+		return err
+	}
+	if tx.locks == nil {
+		tx.locks = map[string]func(){}
+	}
+	tx.locks[path] = unlock
+	return nil
+}
+
+// lockShared takes the lock under which the Python original writes path, if it does.
+func (tx *Tx) lockShared(path string) error {
+	for _, shared := range []string{"memories/USER.md", "memories/MEMORY.md"} {
+		if strings.EqualFold(path, shared) {
+			return tx.Lock(shared + ".lock")
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) release() {
+	for _, unlock := range tx.locks {
+		unlock()
+	}
 }
 
 func (tx *Tx) open(path string) (*Edit, error) {
-	if !filepath.IsLocal(path) {
-		return nil, fmt.Errorf("%s is outside the home", path)
-	}
-	e := &Edit{Path: filepath.Clean(path)}
-	for _, known := range tx.edits {
-		if known.Path == e.Path {
-			return known, nil
-		}
-	}
-	b, err := file.Read(tx.home.Path(path), fileLimit)
-	if err == nil {
-		e.Before = new(Content(b))
-		e.After = e.Before
-	} else if !errors.Is(err, fs.ErrNotExist) {
+	if err := checkPath(path); err != nil {
 		return nil, err
+	}
+	path = filepath.Clean(path)
+	if i := slices.IndexFunc(tx.edits, func(e *Edit) bool { return e.Path == path }); i >= 0 {
+		return tx.edits[i], nil
+	}
+	if err := tx.lockShared(path); err != nil {
+		return nil, err
+	}
+	content, err := readFile(tx.home.Path(path))
+	if err != nil {
+		return nil, err
+	}
+	e := &Edit{Path: path, Before: content, After: content}
+	if info, err := os.Stat(tx.home.Path(path)); err == nil {
+		e.BeforeMode, e.AfterMode = Mode(info.Mode().Perm()), Mode(info.Mode().Perm())
 	}
 	tx.edits = append(tx.edits, e)
 	return e, nil
@@ -79,15 +143,33 @@ func (tx *Tx) open(path string) (*Edit, error) {
 func (tx *Tx) changed() []Edit {
 	var edits []Edit
 	for _, e := range tx.edits {
-		if e.Before != e.After && (e.Before == nil || e.After == nil || *e.Before != *e.After) {
+		if !e.empty() {
 			edits = append(edits, *e)
 		}
 	}
 	return edits
 }
 
-func (tx *Tx) release() {
-	for _, unlock := range tx.unlocks {
-		unlock()
-	}
+func (tx *Tx) isLink(path string) bool {
+	_, err := os.Readlink(tx.home.Path(path))
+	return err == nil
 }
+
+func checkPath(path string) error {
+	if !filepath.IsLocal(path) || filepath.Clean(path) == "." || !utf8.ValidString(path) || strings.ContainsFunc(path, unicode.IsControl) {
+		return exit.Usage.Errorf("%q is not a path inside the home", path)
+	}
+	return nil
+}
+
+// readFile returns nil if there is no such file.
+func readFile(path string) (*Content, error) {
+	b, err := file.Read(path, fileLimit)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return new(Content(b)), err
+}
+
+// bounded reports whether path is a memory file, made of entries.
+func bounded(h *home.Home, path string) bool { return h.Settings.Memory.LimitOf(path) >= 0 }

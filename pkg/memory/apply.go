@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"hermes/pkg/exit"
 	"hermes/pkg/internal/entries"
@@ -80,30 +79,14 @@ func (s *Store) Apply(t Target, reason string, ops ...Op) (*Result, error) {
 		if err := save(tx, path, d.Bytes(), fileLimit); err != nil {
 			return err
 		}
-		return s.archive(tx, d.left)
+		return s.appendItems(tx, journal.Archive, d.left...)
 	})
 	if full != nil {
-		return nil, s.keepRefused(name, refused, full)
+		return nil, s.keepRefused(path, refused, full)
 	} else if err != nil {
 		return nil, err
 	}
 	return &result, nil
-}
-
-// keepRefused archives the texts that found no room, and says so after full.
-func (s *Store) keepRefused(name string, texts []string, full error) error {
-	for i, t := range texts {
-		texts[i] = "no room in " + name + ": " + t
-	}
-	_, err := s.Journal.Commit("no room in "+name, func(tx *journal.Tx) error { return s.archive(tx, texts) })
-	kept := "the new text is kept in " + s.home.Path(archivePath)
-	if err != nil {
-		kept = "the new text is not in the archive: " + err.Error()
-	}
-	if s.run != nil { // or only the model would know
-		s.home.Warnf("%s is full; %s", name, kept)
-	}
-	return fmt.Errorf("%w\n%s", full, kept)
 }
 
 // prepare checks ops and cleans their texts, before any lock is taken.
@@ -134,68 +117,4 @@ func summary(ops []Op) string {
 		return string(ops[0].Action) + " an entry"
 	}
 	return fmt.Sprintf("a batch of %d steps", len(ops))
-}
-
-// A draft is a target in the middle of a change.
-type draft struct {
-	*entries.File
-	store *Store
-	path  string
-	left  []string // items for the archive
-}
-
-func (d *draft) apply(op Op) error {
-	if op.Action == Add {
-		return d.put("", op.Text)
-	}
-	old, err := d.find(op.Match)
-	if err != nil {
-		return err
-	}
-	how := "replaced in "
-	switch op.Action {
-	case Remove:
-		how = "removed from "
-		d.Remove(old)
-	case Replace:
-		err = d.put(old, op.Text)
-	case Patch:
-		err = d.patch(old, op)
-	}
-	if !d.Has(old) {
-		d.left = append(d.left, how+filepath.Base(d.path)+": "+old)
-	}
-	return err
-}
-
-// find returns the entry that match stands for.
-func (d *draft) find(match string) (string, error) {
-	return pick(d.Texts(), match, filepath.Base(d.path))
-}
-
-func (d *draft) patch(entry string, op Op) error {
-	if n := strings.Count(entry, op.Match); n != 1 {
-		return exit.Usage.Errorf("%q must occur exactly once in the entry, and occurs %d times:%s", text.Excerpt(op.Match, 80), n, list([]string{entry}))
-	}
-	patched := strings.Replace(entry, op.Match, op.Text, 1)
-	// Harmless pieces can add up to something that is not.
-	if err := d.store.Journal.Screen(patched); err != nil && d.store.Journal.Screen(entry) == nil {
-		return err
-	}
-	return d.put(entry, patched)
-}
-
-// put stores s in place of the entry old, or at the end if old is empty.
-func (d *draft) put(old, s string) error {
-	texts := entries.Split(s)
-	if len(texts) == 0 || len(texts) > batchLimit {
-		return exit.Usage.Errorf("the text must make 1 to %s entries, and makes %d", text.Count(batchLimit), len(texts))
-	}
-	if old != "" {
-		d.Replace(old, texts[0])
-	}
-	for _, t := range texts {
-		d.Add(t)
-	}
-	return nil
 }

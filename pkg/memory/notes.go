@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -16,9 +15,8 @@ import (
 )
 
 const (
-	notesDir    = "memories/notes"
-	archivePath = notesDir + "/archive.md"
-	noteLimit   = 64 << 20
+	notesDir  = "memories/notes"
+	noteLimit = 64 << 20
 )
 
 // Notes returns the names of the notes, in alphabetical order.
@@ -85,29 +83,21 @@ func (s *Store) AppendNote(reason, name, words string) (*journal.Change, error) 
 }
 
 func (s *Store) appendItems(tx *journal.Tx, path string, items ...string) error {
+	if len(items) == 0 {
+		return nil
+	}
 	note, form, err := s.open(tx, path, noteLimit)
 	if err != nil {
 		return err
 	}
 	note = endLine(note, form)
 	for _, item := range items {
-		note += form.Lines("- " + s.home.Now().Format(time.DateOnly) + " " + indent(item) + "\n")
+		note += form.Lines(s.dated(item))
 	}
 	return save(tx, path, form.Save(note), noteLimit)
 }
 
-func indent(s string) string { return strings.ReplaceAll(s, "\n", "\n  ") }
-
-// archive keeps what left a target, or found no room in it, with a word on why.
-func (s *Store) archive(tx *journal.Tx, items []string) error {
-	b, err := tx.Read(archivePath)
-	if err != nil || len(items) == 0 {
-		return err
-	}
-	// A model that tries again and again should not fill the archive.
-	kept, _ := text.Decode(b)
-	items = slices.DeleteFunc(slices.Clone(items), func(item string) bool {
-		return strings.Contains(kept, "- "+s.home.Now().Format(time.DateOnly)+" "+indent(item)+"\n")
-	})
-	return s.appendItems(tx, archivePath, items...)
+// dated returns words as an item of a note, written today.
+func (s *Store) dated(words string) string {
+	return "- " + s.home.Now().Format(time.DateOnly) + " " + strings.ReplaceAll(words, "\n", "\n  ") + "\n"
 }

@@ -56,13 +56,20 @@ func Open(h *home.Home, r *run.Record, cwd string) *Store {
 
 // Path returns a target's file, relative to the home.
 func (s *Store) Path(t Target) string {
+	if t == Project {
+		return s.project()
+	}
+	return s.anyCase(s.properPath(t))
+}
+
+func (s *Store) properPath(t Target) string {
 	switch t {
 	case User:
-		return s.anyCase("memories/USER.md")
+		return "memories/USER.md"
 	case Project:
 		return s.project()
 	}
-	return s.anyCase("memories/MEMORY.md")
+	return "memories/MEMORY.md"
 }
 
 // anyCase returns path, or if that is missing, a file that differs only in case.

@@ -1,15 +1,79 @@
 package memory
 
 import (
+	"os"
+	"slices"
+	"strings"
 	"time"
 
+	"hermes/pkg/internal/entries"
+	"hermes/pkg/journal"
 	"hermes/pkg/run"
 )
 
-// An Origin is the change that brought an entry.
+// An Origin is the change that brought an entry. An entry written by hand has
+// only a Time, by which it is known to have existed.
 type Origin struct {
 	Time    time.Time  `json:"time,omitzero"`
 	Change  string     `json:"change,omitempty"`
 	Author  run.Author `json:"author,omitempty"`
 	Session string     `json:"session,omitempty"`
+}
+
+// Trace fills in the origin of each entry of f. The journal knows them, so
+// that the markdown can stay plain.
+func (s *Store) Trace(f *File) error {
+	past, err := s.history(f.Path)
+	if err != nil || len(f.Entries) == 0 {
+		return err
+	}
+	info, err := os.Stat(s.home.Path(f.Path))
+	if err != nil {
+		return err
+	}
+	for i, e := range f.Entries {
+		origin, known := past.origins[e.Text]
+		if !known {
+			origin.Time = info.ModTime().UTC()
+		}
+		f.Entries[i].Origin = origin
+	}
+	return nil
+}
+
+// A history is what the journal knows of the entries of one file.
+type history struct {
+	origins map[string]Origin   // of every entry that it ever held
+	earlier map[string][]string // the wordings that an entry replaced
+}
+
+func (s *Store) history(path string) (history, error) {
+	changes, err := s.Journal.Changes()
+	h := history{map[string]Origin{}, map[string][]string{}}
+	for _, c := range changes {
+		for _, e := range c.Files {
+			if strings.EqualFold(e.Path, path) {
+				h.add(c, entries.Parse(e.Before.Bytes()), entries.Parse(e.After.Bytes()))
+			}
+		}
+	}
+	return h, err
+}
+
+func (h history) add(c *journal.Change, before, after *entries.File) {
+	for _, t := range before.Texts() {
+		if _, known := h.origins[t]; !known {
+			h.origins[t] = Origin{Time: c.Time}
+		}
+	}
+	came, gone := slices.DeleteFunc(after.Texts(), before.Has), slices.DeleteFunc(before.Texts(), after.Has)
+	for _, t := range came {
+		// What an undo brings back is as old as it was.
+		if _, known := h.origins[t]; !known || c.Undoes == "" {
+			h.origins[t] = Origin{c.Time, c.ID, c.Author, c.Session}
+		}
+	}
+	if len(came) == 1 && len(gone) == 1 && slices.Index(before.Texts(), gone[0]) == slices.Index(after.Texts(), came[0]) {
+		h.earlier[came[0]] = append(h.earlier[came[0]], gone[0])
+	}
 }

@@ -9,7 +9,7 @@ import (
 // list, which a file would give back in pieces anyway.
 func Split(s string) []string {
 	f := Parse([]byte(s))
-	if f.FirstItem() == 0 {
+	if f.FirstItem() == 0 && !f.list {
 		return f.Texts()
 	}
 	var texts []string
@@ -32,7 +32,7 @@ func (f *File) InsertBefore(next, s string) {
 		case e.bullet != "":
 			f.splice(e.Line-1, e.Line-1, item(e.bullet, s))
 			return
-		case !f.isList():
+		case !f.list:
 			f.splice(e.Line-1, e.Line-1, s+Delimiter)
 			return
 		}
@@ -41,20 +41,20 @@ func (f *File) InsertBefore(next, s string) {
 	switch last := f.nonBlank(n-1, -1); {
 	case last < 0 || isDelimiter(f.lines[last]):
 		f.splice(n, n, s+"\n")
-	case f.isList():
+	case f.list:
 		f.splice(n, n, f.nextItem(s))
 	default:
 		f.splice(n, n, "§\n"+s+"\n")
 	}
 }
 
-func (f *File) isList() bool { return !f.divided && f.FirstItem() > 0 }
-
 // nextItem returns s as the list's next item.
 func (f *File) nextItem(s string) string {
 	bullet := "- "
-	if b := f.entries[len(f.entries)-1].bullet; b == "* " || b == "+ " || b == "• " {
-		bullet = b
+	for _, e := range f.entries {
+		if e.bullet == "* " || e.bullet == "+ " || e.bullet == "• " {
+			bullet = e.bullet
+		}
 	}
 	return item(bullet, s)
 }
@@ -94,7 +94,7 @@ func (f *File) Remove(s string) {
 
 // Detach makes two entries of one whose first lines are head.
 func (f *File) Detach(s, head string) {
-	if i := f.index(s); i >= 0 && !f.isList() && f.entries[i].bullet == "" && strings.HasPrefix(s, head+"\n") {
+	if i := f.index(s); i >= 0 && !f.list && f.entries[i].bullet == "" && strings.HasPrefix(s, head+"\n") {
 		at := f.entries[i].Line + strings.Count(head, "\n")
 		f.splice(at, at, "§\n")
 	}

@@ -29,7 +29,8 @@ type File struct {
 	lines   []string // as saved, with their ends
 	blocks  []string
 	entries []Entry // repeats included
-	divided bool
+	divided bool    // it has a delimiter
+	list    bool    // it has none, and is a list
 }
 
 // Parse reads a memory file, however it was saved.
@@ -104,6 +105,7 @@ func (f *File) scan() {
 			f.blocks, seen[block] = append(f.blocks, block), true
 		}
 		list := f.listStart(start, i)
+		f.list = !f.divided && list < i
 		f.collect(start, list, "")
 		f.scanList(list, i)
 		start = i + 1
@@ -114,6 +116,7 @@ func (f *File) scan() {
 // Bullets that follow a sentence directly belong to that sentence.
 func (f *File) listStart(start, end int) int {
 	heading, fenced, attached := -1, false, f.divided
+	first := f.nonBlank(start, +1)
 	for i := start; i < end; i++ {
 		switch line := f.lines[i]; {
 		case isFence(line) || fenced:
@@ -123,7 +126,7 @@ func (f *File) listStart(start, end int) int {
 				heading = i
 			}
 		case bulletOf(line) != "":
-			if !attached && (i == start || heading >= 0 || isBlank(f.lines[i-1])) {
+			if !attached && (i == first || heading >= 0 || isHeading(f.lines[first]) || isBlank(f.lines[i-1])) {
 				return start
 			}
 			if heading >= 0 {
@@ -133,6 +136,9 @@ func (f *File) listStart(start, end int) int {
 		case !isBlank(line):
 			heading = -1
 		}
+	}
+	if !f.divided && heading >= 0 && heading == first { // a list that has no items yet
+		return start
 	}
 	return end
 }

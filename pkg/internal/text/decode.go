@@ -32,11 +32,10 @@ func (f Form) UTF16() bool { return f.utf16 != nil }
 func Open(b []byte) (string, Form) {
 	var f Form
 	if f.utf16 = utf16Order(b); f.utf16 != nil {
-		units := make([]uint16, len(b)/2)
+		units := make([]uint16, utf16End(b, f.utf16)/2)
 		for i := range units {
 			units[i] = f.utf16.Uint16(b[2*i:])
 		}
-		// An odd last byte is what >> from a shell leaves; keep it readable.
 		b = append([]byte(string(utf16.Decode(units))), b[2*len(units):]...)
 	}
 	b, f.BOM = bytes.CutPrefix(b, []byte(bom))
@@ -66,6 +65,22 @@ func utf16Order(b []byte) byteOrder {
 		}
 	}
 	return nil
+}
+
+// utf16End returns where the UTF-16 in b ends. Lines of UTF-8 follow it if a
+// shell has appended to what Notepad saved.
+func utf16End(b []byte, order byteOrder) int {
+	last := bytes.LastIndexByte(b, 0)
+	end := last + 2 - last&1
+	if last < 0 || end > len(b) || order.Uint16(b[end-2:]) > 0xFF {
+		return len(b)
+	}
+	control := func(r rune) bool { return r < ' ' && r != '\n' && r != '\r' && r != '\t' }
+	tail := b[end:]
+	if !bytes.HasSuffix(tail, []byte("\n")) || len(bytes.TrimSpace(tail)) < 2 || !utf8.Valid(tail) || bytes.ContainsFunc(tail, control) {
+		return len(b)
+	}
+	return end
 }
 
 // Save is the reverse of Open.

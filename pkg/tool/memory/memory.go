@@ -12,6 +12,7 @@ import (
 	"hermes/pkg/agent"
 	"hermes/pkg/exit"
 	"hermes/pkg/internal/text"
+	"hermes/pkg/journal"
 	"hermes/pkg/memory"
 	"hermes/share"
 )
@@ -37,7 +38,11 @@ type call struct {
 // New returns the memory tool.
 func New(store *memory.Store) agent.Tool {
 	return agent.NewTool("memory", func(_ context.Context, c call) (string, error) {
-		return c.run(store)
+		out, err := c.run(store)
+		if held, ok := errors.AsType[*journal.HeldError](err); ok { // no failure, or the model would try again
+			return share.Prompt("memory-held", "id", held.Proposal.ID, "why", held.Proposal.Held), nil
+		}
+		return out, err
 	})
 }
 

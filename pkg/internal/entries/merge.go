@@ -1,0 +1,53 @@
+package entries
+
+import (
+	"slices"
+	"strings"
+)
+
+// Merge does to f what turned before into after. If an entry that has to go is
+// no longer there, it returns that entry, and f is of no further use.
+func (f *File) Merge(before, after *File) (missing string) {
+	old, want := before.Texts(), after.Texts()
+	gone := slices.DeleteFunc(slices.Clone(old), after.Has)
+	for _, s := range gone {
+		for _, grown := range f.Texts() {
+			if !f.Has(s) && !before.Has(grown) {
+				f.Detach(grown, s)
+			}
+		}
+		if !f.Has(s) {
+			return s
+		}
+	}
+	next := ""
+	if len(gone) > 0 {
+		next = gone[len(gone)-1]
+	}
+	for i, s := range slices.Backward(want) {
+		if !before.Has(s) {
+			if i < len(old) && slices.Contains(gone, old[i]) && before.Has(next) {
+				next = old[i] // a replacement goes where its original is
+			}
+			f.InsertBefore(next, s)
+		}
+		if f.Has(s) {
+			next = s
+		}
+	}
+	for _, s := range gone {
+		f.Remove(s)
+	}
+	return ""
+}
+
+// Headings returns the headings that are part of no entry.
+func (f *File) Headings() []string {
+	var headings []string
+	for i, line := range f.lines {
+		if isHeading(line) && !slices.ContainsFunc(f.entries, func(e Entry) bool { return e.Line <= i+1 && i < e.end }) {
+			headings = append(headings, strings.TrimSpace(line))
+		}
+	}
+	return headings
+}

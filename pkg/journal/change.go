@@ -1,0 +1,147 @@
+package journal
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"hermes/pkg/internal/text"
+	"hermes/pkg/run"
+)
+
+// A Change is one line of the journal, or a proposal.
+type Change struct {
+	ID      string     `json:"id"`
+	Time    time.Time  `json:"time"`
+	Author  run.Author `json:"author"`
+	Session string     `json:"session,omitempty"`
+	Reason  string     `json:"reason"`
+	Held    string     `json:"held,omitempty"`   // why it waits, or waited, for the user
+	Undoes  string     `json:"undoes,omitempty"` // the change that it reverses
+	Files   []Edit     `json:"files"`
+
+	// Rejected is what a proposal would have done; Files is then empty.
+	Rejected []Edit `json:"rejected,omitempty"`
+
+	// UndoneBy names the later change that reverses this one. It is worked out
+	// on reading and not stored.
+	UndoneBy string `json:"undone_by,omitempty"`
+}
+
+// An Edit is what a change did to one file. A nil side means no file.
+type Edit struct {
+	Path   string   `json:"path"` // within the home
+	Before *Content `json:"before"`
+	After  *Content `json:"after"`
+
+	// If Line is set, both sides are excerpts that start at that line.
+	Line int `json:"line,omitempty"`
+
+	// The modes are set only where they differ.
+	BeforeMode Mode `json:"before_mode,omitempty"`
+	AfterMode  Mode `json:"after_mode,omitempty"`
+}
+
+func (e Edit) reversed() Edit {
+	e.Before, e.After, e.BeforeMode, e.AfterMode = e.After, e.Before, e.AfterMode, e.BeforeMode
+	return e
+}
+
+func (e Edit) empty() bool { return same(e.Before, e.After) && e.BeforeMode == e.AfterMode }
+
+// Files up to wholeSize bytes are recorded whole, and so are the bounded ones.
+const (
+	wholeSize    = 2 << 10
+	contextLines = 3
+)
+
+// compact returns e as it is recorded: of a long text, only the lines from the
+// first that changed to the last, and a few round them.
+func (j *Journal) compact(e Edit) Edit {
+	if e.BeforeMode == e.AfterMode {
+		e.BeforeMode, e.AfterMode = 0, 0
+	}
+	if e.Before == nil || e.After == nil || len(*e.Before) <= wholeSize || bounded(j.home, e.Path) {
+		return e
+	}
+	before, was := text.Open(e.Before.Bytes())
+	after, is := text.Open(e.After.Bytes())
+	if was != is || text.IsBinary(before) || text.IsBinary(after) {
+		return e
+	}
+	a, b := lines(before), lines(after)
+	head, tail, shorter := 0, 0, min(len(a), len(b))
+	for head < shorter && a[head] == b[head] {
+		head++
+	}
+	for tail < shorter-head && a[len(a)-1-tail] == b[len(b)-1-tail] {
+		tail++
+	}
+	head, tail = max(0, head-contextLines), max(0, tail-contextLines)
+	e.Line = head + 1
+	e.Before = new(Content(strings.Join(a[head:len(a)-tail], "")))
+	e.After = new(Content(strings.Join(b[head:len(b)-tail], "")))
+	return e
+}
+
+// Content is a file's bytes: a JSON string if they are UTF-8, else {"base64":…}.
+type Content string
+
+// Bytes returns the bytes, or nil if there is no file.
+func (c *Content) Bytes() []byte {
+	if c == nil {
+		return nil
+	}
+	return []byte(*c)
+}
+
+func same(a, b *Content) bool { return a == b || a != nil && b != nil && *a == *b }
+
+type encoded struct {
+	Base64 []byte `json:"base64"`
+}
+
+// MarshalJSON implements json.Marshaler.
+func (c Content) MarshalJSON() ([]byte, error) {
+	if utf8.ValidString(string(c)) {
+		return marshal(string(c))
+	}
+	return marshal(encoded{[]byte(c)})
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (c *Content) UnmarshalJSON(b []byte) error {
+	if b[0] == '"' {
+		return json.Unmarshal(b, (*string)(c))
+	}
+	var e encoded
+	err := json.Unmarshal(b, &e)
+	*c = Content(e.Base64)
+	return err
+}
+
+// marshal returns v as a line of JSON in which grep still finds <, > and &.
+func marshal(v any) ([]byte, error) {
+	var b strings.Builder
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(v)
+	return []byte(b.String()), err
+}
+
+// A Mode is a file's permissions, written in octal.
+type Mode fs.FileMode
+
+// MarshalText implements encoding.TextMarshaler.
+func (m Mode) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%o", m), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (m *Mode) UnmarshalText(b []byte) error {
+	n, err := strconv.ParseUint(string(b), 8, 32)
+	*m = Mode(fs.FileMode(n).Perm())
+	return err
+}

@@ -1,0 +1,115 @@
+package journal
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/text"
+)
+
+// logLimit bounds one host's journal for one month.
+const logLimit = 1 << 30
+
+// Changes returns the changes of all hosts, oldest first. A damaged line costs
+// that line and a warning. It may be called inside Commit.
+func (j *Journal) Changes() ([]*Change, error) {
+	if err := j.mayRead(); err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(j.planPath()); err == nil { // wait for the writer, or clear up after it
+		unlock, err := j.lock()
+		if err != nil {
+			return nil, err
+		}
+		unlock()
+	}
+	paths, err := j.list("journal", ".jsonl")
+	if err != nil {
+		return nil, err
+	}
+	var changes []*Change
+	for _, path := range paths {
+		log, err := readLog(path)
+		if err != nil {
+			return nil, err
+		}
+		for n, line := range log {
+			if c := parseChange(line); c != nil {
+				changes = append(changes, c)
+			} else if len(bytes.TrimSpace(line)) > 0 {
+				j.home.Warnf("%s:%d: skipped a damaged line", path, n+1)
+			}
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b *Change) int { return a.Time.Compare(b.Time) })
+	undoneBy := map[string]string{}
+	for _, c := range slices.Backward(changes) {
+		if c.UndoneBy = undoneBy[c.ID]; c.UndoneBy == "" && c.Undoes != "" {
+			undoneBy[c.Undoes] = c.ID
+		}
+	}
+	return changes, nil
+}
+
+func readLog(path string) ([][]byte, error) {
+	b, err := file.Read(path, logLimit)
+	s, _ := text.Open(b)
+	return slices.Collect(bytes.Lines([]byte(s))), err
+}
+
+func parseChange(line []byte) *Change {
+	var c Change
+	if json.Unmarshal(line, &c) != nil || c.ID == "" {
+		return nil
+	}
+	return &c
+}
+
+func (j *Journal) mayRead() error {
+	if !j.run.MayRead() {
+		return exit.Refused.Errorf("this run may not read what Hermes knows")
+	}
+	return nil
+}
+
+// list returns the paths of the files in a folder of the home that end in suffix.
+func (j *Journal) list(dir, suffix string) ([]string, error) {
+	files, err := os.ReadDir(j.home.Path(dir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var paths []string
+	for _, f := range files {
+		if strings.HasSuffix(f.Name(), suffix) && f.Name()[0] != '.' {
+			paths = append(paths, j.home.Path(dir, f.Name()))
+		}
+	}
+	return paths, nil
+}
+
+// Find returns the change whose ID is id, or the only one whose ID starts with it.
+func Find(changes []*Change, id string) (*Change, error) {
+	var ids []string
+	var found *Change
+	for _, c := range changes {
+		if c.ID == id {
+			return c, nil
+		} else if id != "" && strings.HasPrefix(c.ID, id) {
+			found, ids = c, append(ids, c.ID)
+		}
+	}
+	switch len(ids) {
+	case 0:
+		return nil, exit.Usage.Errorf("nothing has the ID %q", id)
+	case 1:
+		return found, nil
+	}
+	return nil, exit.Usage.Errorf("%q could be %s", id, strings.Join(ids, " or "))
+}

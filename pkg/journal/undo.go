@@ -1,0 +1,55 @@
+package journal
+
+import (
+	"fmt"
+	"slices"
+
+	"hermes/pkg/exit"
+)
+
+// Undo reverses one change and keeps all later ones, hand edits included, or
+// else touches nothing and returns ErrConflict. With no id it takes the latest
+// change that is neither undone nor itself an undo, so repeating it walks back.
+func (j *Journal) Undo(id string) (*Change, error) {
+	return j.Commit("", func(tx *Tx) error {
+		c, err := j.undoable(id)
+		if err != nil {
+			return err
+		}
+		tx.change.Undoes, tx.change.Reason = c.ID, "undo "+c.ID
+		edits := make([]Edit, len(c.Files))
+		for i, e := range c.Files {
+			edits[i] = e.reversed()
+		}
+		if err := tx.replay(edits); err != nil {
+			return fmt.Errorf("cannot undo %s: %w\nnothing changed; undo the later change first, or edit the file", c.ID, err)
+		}
+		if len(tx.changed()) == 0 {
+			return exit.Failed.Errorf("there is nothing left of %s to undo; to undo an earlier change, give its ID", c.ID)
+		}
+		return nil
+	})
+}
+
+func (j *Journal) undoable(id string) (*Change, error) {
+	changes, err := j.Changes()
+	if err != nil {
+		return nil, err
+	}
+	if id == "" {
+		for _, c := range slices.Backward(changes) {
+			if c.UndoneBy == "" && c.Undoes == "" && len(c.Files) > 0 {
+				return c, nil
+			}
+		}
+		return nil, exit.Failed.Errorf("there is no change to undo")
+	}
+	c, err := Find(changes, id)
+	if err != nil {
+		return nil, fmt.Errorf("%w; see hermes-learn log", err)
+	}
+	if c.UndoneBy != "" {
+		return nil, exit.Failed.Errorf("%s is already undone; to bring it back, undo %s", c.ID, c.UndoneBy)
+	}
+	return c, nil
+}

@@ -1,0 +1,97 @@
+package memory
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"hermes/pkg/internal/entries"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/text"
+)
+
+// Check returns what is wrong with the soul and the targets, each fault with
+// its file, its line if it has one, and the fix. It changes nothing.
+func (s *Store) Check() []error {
+	faults := s.checkFile(s.SoulPath(), "save it as UTF-8", nil)
+	faults = append(faults, s.checkTwins(s.SoulPath())...)
+	for _, t := range Targets() {
+		path, flag := s.Path(t), ""
+		if t != General {
+			flag = " --" + string(t)
+		}
+		faults = append(faults, s.checkTwins(path)...)
+		faults = append(faults, s.checkFile(path, "run hermes-mem fmt"+flag, func(b []byte) (faults []error) {
+			if f := s.describe(t, path, entries.Parse(b)); f.Used > f.Limit {
+				faults = append(faults, fmt.Errorf("%s: over its limit at %s characters; free %s with hermes-mem edit%s",
+					s.home.Path(path), f.Usage, text.Count(f.Used-f.Limit), flag))
+			}
+			if line, fault := s.misreading(t, b); fault != "" && t != Project && s.shared() {
+				faults = append(faults, fmt.Errorf("%s:%d: the Python original %s; run hermes-mem fmt%s", s.home.Path(path), line, fault, flag))
+			}
+			return faults
+		})...)
+	}
+	return faults
+}
+
+func (s *Store) checkFile(path, fix string, more func([]byte) []error) (faults []error) {
+	b, err := file.Read(s.home.Path(path), fileLimit)
+	switch decoded, line := text.Decode(b); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return []error{err}
+	case text.IsBinary(decoded):
+		return []error{fmt.Errorf("%s: binary, not text; restore it or move it away", s.home.Path(path))}
+	case line > 0:
+		faults = append(faults, fmt.Errorf("%s:%d: not UTF-8; %s", s.home.Path(path), line, fix))
+	}
+	if more != nil {
+		faults = append(faults, more(b)...)
+	}
+	return faults
+}
+
+func (s *Store) checkTwins(path string) (faults []error) {
+	used, _ := os.Stat(s.home.Path(path))
+	for _, twin := range s.twins(path) {
+		if other, _ := os.Stat(s.home.Path(twin)); !os.SameFile(used, other) {
+			faults = append(faults, fmt.Errorf("%s: not loaded, because %s is; move its text there", s.home.Path(twin), path))
+		}
+	}
+	return faults
+}
+
+// misreading says how the original would get a file wrong, if it would.
+func (s *Store) misreading(t Target, b []byte) (line int, fault string) {
+	doc := entries.Parse(b)
+	decoded, _ := text.Decode(b)
+	switch _, form := text.Open(b); {
+	case s.Path(t) != s.properPath(t):
+		return 1, "looks only for " + s.properPath(t)
+	case form.UTF16():
+		return 1, "cannot read UTF-16"
+	case doc.FirstItem() > 0:
+		return doc.FirstItem(), "reads a list as one entry"
+	}
+	have, want := strings.Split(strings.TrimSpace(decoded), "\n"), strings.Split(doc.String(), "\n")
+	if slices.Equal(have, want) {
+		return 0, ""
+	}
+	for line < min(len(have), len(want)) && have[line] == want[line] {
+		line++
+	}
+	return line + 1, "refuses to edit a file with repeats or with space round a §"
+}
+
+// shared reports whether the original has left its own files in this home.
+func (s *Store) shared() bool {
+	return slices.ContainsFunc([]string{"config.yaml", "state.db"}, func(name string) bool {
+		_, err := os.Stat(s.home.Path(name))
+		return err == nil
+	})
+}

@@ -1,0 +1,131 @@
+package memory
+
+import (
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hermes/pkg/internal/entries"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/journal"
+)
+
+// Purge forgets an entry and its earlier wordings: in the target, the archive,
+// the journal and the proposals. If no entry holds match, it looks among those
+// that have already left. It returns the entry.
+func (s *Store) Purge(t Target, match string) (string, error) {
+	if err := s.run.UserOnly("purging an entry"); err != nil {
+		return "", err
+	}
+	p := purge{path: s.Path(t)}
+	_, err := s.Journal.Commit("purge an entry", func(tx *journal.Tx) error {
+		b, err := tx.Read(p.path)
+		if err != nil {
+			return err
+		}
+		archive, err := tx.Read(journal.Archive)
+		if err != nil {
+			return err
+		}
+		d := &draft{File: entries.Parse(b), store: s, path: p.path}
+		if p.texts, err = d.wordings(match, archive); err != nil {
+			return err
+		}
+		if d.Has(p.texts[0]) {
+			d.Remove(p.texts[0])
+			if err := tx.Write(p.path, d.Bytes()); err != nil {
+				return err
+			}
+		}
+		if archive == nil {
+			return nil
+		}
+		return tx.Write(journal.Archive, p.scrub(journal.Archive, archive))
+	})
+	if err != nil {
+		return "", err
+	}
+	// If this is cut short the journal still knows the entry, so a second purge finds it.
+	return p.texts[0], s.Journal.Forget(p.scrub)
+}
+
+// wordings returns the entry that match stands for, then those it replaced.
+func (d *draft) wordings(match string, archive []byte) ([]string, error) {
+	past, err := d.store.history(d.path)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := d.find(match)
+	if errors.Is(err, ErrNoMatch) {
+		kept, _ := text.Open(archive)
+		for _, item := range items(kept) {
+			if t, ok := archivedEntry(item); ok {
+				past.origins[t] = Origin{}
+			}
+		}
+		// Of the wordings of one entry that match, the last stands for all.
+		for _, later := range slices.Sorted(maps.Keys(past.earlier)) {
+			for _, t := range past.earlier[later] {
+				if strings.Contains(later, match) && !slices.Contains(past.earlier[t], later) {
+					delete(past.origins, t)
+				}
+			}
+		}
+		entry, err = pick(slices.Sorted(maps.Keys(past.origins)), match, filepath.Base(d.path)+" or its past")
+	}
+	texts := []string{entry}
+	for i := 0; i < len(texts); i++ {
+		for _, t := range past.earlier[texts[i]] {
+			if !slices.Contains(texts, t) && !d.Has(t) {
+				texts = append(texts, t)
+			}
+		}
+	}
+	return texts, err
+}
+
+// A purge is the texts to forget, and the file that held them.
+type purge struct {
+	path  string
+	texts []string
+}
+
+func (p *purge) scrub(path string, b []byte) []byte {
+	switch {
+	case path == "":
+		for _, t := range p.texts {
+			b = []byte(strings.ReplaceAll(string(b), t, "[purged]"))
+		}
+	case path == journal.Archive:
+		return p.scrubArchive(b)
+	case strings.EqualFold(path, p.path):
+		doc := entries.Parse(b)
+		for _, t := range p.texts {
+			for _, grown := range doc.Texts() {
+				if !doc.Has(t) {
+					doc.Detach(grown, t)
+				}
+			}
+			doc.Remove(t)
+		}
+		return doc.Bytes()
+	}
+	return b
+}
+
+// scrubArchive drops the items that hold one of the texts. The journal keeps
+// excerpts, which may begin or end in the middle of an item.
+func (p *purge) scrubArchive(b []byte) []byte {
+	s, form := text.Open(b)
+	return form.Save(strings.Join(slices.DeleteFunc(items(s), func(item string) bool {
+		entry, labelled := archivedEntry(item)
+		return slices.ContainsFunc(p.texts, func(t string) bool {
+			if labelled {
+				return strings.HasPrefix(t+"\n", entry+"\n")
+			}
+			return strings.HasPrefix(item, "  ") && strings.HasSuffix(t, unindent("\n"+item))
+		})
+	}), ""))
+}
