@@ -1,0 +1,22 @@
+// Command hermes-learn shows what Hermes has learned, and lets the user decide what stays.
+package main
+
+import "hermes/cmd/internal/cli"
+
+const description = `See what Hermes has learned, and decide what stays.
+
+    hermes-learn why 'three bullets'
+    hermes-learn undo`
+
+type grammar struct {
+	Log     logCmd     `cmd:"" help:"Show the changes as diffs, newest first."`
+	Why     whyCmd     `cmd:"" help:"Find where a line came from."`
+	Undo    undoCmd    `cmd:"" help:"Reverse one change and keep the later ones."`
+	Pending pendingCmd `cmd:"" help:"Show the changes that wait for you."`
+	Accept  acceptCmd  `cmd:"" help:"Make a proposed change."`
+	Reject  rejectCmd  `cmd:"" help:"Drop a proposed change."`
+
+	cli.Globals
+}
+
+func main() { cli.Main("hermes-learn", description, &grammar{}) }

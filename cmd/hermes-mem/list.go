@@ -1,0 +1,89 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"hermes/cmd/internal/cli"
+	"hermes/cmd/internal/tty"
+	"hermes/pkg/memory"
+)
+
+type listCmd struct {
+	All       bool `short:"a" help:"List the user's and the project's entries too."`
+	Long      bool `short:"l" help:"Show each entry's date, author and session."`
+	OlderThan *age `placeholder:"AGE" help:"Only entries older than this, such as 90d."`
+}
+
+func (c *listCmd) Run(app *cli.App) error {
+	store, err := open(app)
+	if err != nil {
+		return err
+	}
+	targets := []memory.Target{flags.target()}
+	if c.All {
+		targets = memory.Targets()
+	}
+	c.Long = c.Long || c.OlderThan != nil
+	for _, t := range targets {
+		f, err := store.Read(t)
+		if err == nil && (c.Long || app.JSON) {
+			err = store.Trace(f)
+		}
+		if err != nil {
+			return err
+		}
+		if len(f.Entries) == 0 && !c.All {
+			app.Noticef("%s has no entries; --all lists the other files too", f.Path)
+		}
+		c.print(app, f)
+	}
+	return nil
+}
+
+func (c *listCmd) print(app *cli.App, f *memory.File) {
+	var out strings.Builder
+	for _, e := range f.Entries {
+		if c.OlderThan != nil && app.Home.Now().Sub(e.Time) <= time.Duration(*c.OlderThan) {
+			continue
+		}
+		if app.JSON {
+			app.PrintJSON(struct {
+				memory.Entry
+				Target memory.Target `json:"target"`
+				Path   string        `json:"path"`
+			}{e, f.Target, app.Home.Path(f.Path)})
+			continue
+		}
+		about := ""
+		if c.All {
+			about = fmt.Sprintf("%-7s  ", f.Target)
+		}
+		if c.Long {
+			about += fmt.Sprintf("%s  %-7s  %-22s  ", e.Time.Local().Format(time.DateOnly), cmp.Or(e.Author, "hand"), cmp.Or(e.Session, "-"))
+		}
+		out.WriteString(tty.Stdout.Paint(tty.Dim, about) + tty.Stdout.Paint("", strings.ReplaceAll(e.Text, "\n", "\n  ")) + "\n")
+	}
+	if out.Len() > 0 {
+		_, _ = io.WriteString(app.Out, out.String())
+	}
+}
+
+// An age is a number of hours, days, weeks, months or years.
+type age time.Duration
+
+func (a *age) UnmarshalText(b []byte) error {
+	const day = 24 * time.Hour
+	digits := strings.TrimRight(string(b), "abcdefghijklmnopqrstuvwxyz")
+	unit := map[string]time.Duration{"h": time.Hour, "d": day, "w": 7 * day, "mo": 30 * day, "y": 365 * day}[string(b[len(digits):])]
+	n, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil || unit == 0 || n < 0 || n > int64(200*365*day/unit) {
+		return fmt.Errorf("%q is not an age; write it like 12h, 90d, 2w, 6mo or 1y, up to 200y", b)
+	}
+	*a = age(time.Duration(n) * unit)
+	return nil
+}
