@@ -33,7 +33,10 @@ func Decode(line []byte) (Event, error) {
 
 // Events yields the events of the log at path. A damaged line costs that line
 // and a warning. An error ends the sequence.
-func Events(h *home.Home, path string) iter.Seq2[Event, error] {
+func Events(h *home.Home, path string) iter.Seq2[Event, error] { return EventsFrom(h, path, 1) }
+
+// EventsFrom is Events from the given line on. It does not decode those before.
+func EventsFrom(h *home.Home, path string, first int) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		f, err := os.Open(path)
 		if err != nil {
@@ -47,8 +50,11 @@ func Events(h *home.Home, path string) iter.Seq2[Event, error] {
 		n, offset := 0, int64(0)
 		for lines.Scan() {
 			line := lines.Bytes()
+			if n++; n < first {
+				offset += int64(len(line))
+				continue
+			}
 			e, err := Decode(line)
-			n++
 			e.Line, e.Offset, offset = n, offset, offset+int64(len(line))
 			switch {
 			case len(bytes.TrimSpace(line)) == 0:

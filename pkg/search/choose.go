@@ -1,0 +1,155 @@
+package search
+
+import (
+	"cmp"
+	"container/heap"
+	"math"
+	"slices"
+	"time"
+
+	"hermes/pkg/internal/words"
+	"hermes/pkg/search/internal/query"
+	"hermes/pkg/search/internal/store"
+	"hermes/pkg/session"
+)
+
+// A queue gives out candidates best first, and of equals the newest. Few are
+// ever taken, so sorting them all would be wasted.
+type queue []candidate
+
+func (q queue) Len() int      { return len(q) }
+func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q queue) Less(i, j int) bool {
+	a, b := &q[i], &q[j]
+	if a.score != b.score {
+		return a.score > b.score
+	}
+	return a.time > b.time || a.time == b.time && a.id < b.id
+}
+
+func (q *queue) Push(c any) { *q = append(*q, c.(candidate)) }
+func (q *queue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}
+
+// Routine sessions are many and alike. Beyond this many hits for one job, or in
+// all, theirs come after everything else.
+const (
+	hitsPerJob  = 1
+	routineHits = 3
+)
+
+// A chooser turns candidates into hits, checking each against its file.
+type chooser struct {
+	*ranking
+	swept     bool
+	splitter  words.Splitter
+	hits      []Hit
+	taken     map[place]bool
+	untrusted bool
+}
+
+type place struct {
+	file int
+	line uint32 // 0 for the whole file
+}
+
+func (r *ranking) choose(candidates []candidate, swept bool) ([]Hit, error) {
+	c := &chooser{ranking: r, swept: swept, taken: map[place]bool{}}
+	limit := cmp.Or(r.req.Limit, math.MaxInt)
+	waiting := queue(candidates)
+	heap.Init(&waiting)
+	var deferred []candidate
+	byJob, routine := map[[2]string]int{}, 0
+	for len(waiting) > 0 && len(c.hits) < limit {
+		next := heap.Pop(&waiting).(candidate)
+		o := r.ix.Origins[r.ix.Files[r.ix.FileOf(next.id)].Origin]
+		job := [2]string{o.Source, o.Job}
+		if isRoutine(o) && len(r.filter.sources) != 1 && (byJob[job] == hitsPerJob || routine == routineHits) {
+			deferred = append(deferred, next)
+			continue
+		}
+		ok, err := c.take(next)
+		if err != nil {
+			return nil, err
+		}
+		if ok && isRoutine(o) {
+			byJob[job]++
+			routine++
+		}
+	}
+	for _, next := range deferred {
+		if len(c.hits) == limit {
+			break
+		}
+		if len(c.hits) > 0 { // so that scores still fall down the list
+			next.score = min(next.score, float32(c.hits[len(c.hits)-1].Score))
+		}
+		if _, err := c.take(next); err != nil {
+			return nil, err
+		}
+	}
+	if c.untrusted {
+		return c.hits, r.Caller.MarkUntrusted()
+	}
+	return c.hits, nil
+}
+
+// take adds a candidate to the hits if its text bears the index out.
+func (c *chooser) take(next candidate) (bool, error) {
+	n, row := c.ix.FileOf(next.id), c.ix.Row(next.id)
+	f, at := &c.ix.Files[n], place{n, row.Line}
+	if c.req.PerFile {
+		at.line = 0
+	}
+	if c.taken[at] {
+		return false, nil
+	}
+	stamp, _ := store.Stat(c.Home.Path(f.Path))
+	p, ok := c.fetch(f.Path, row)
+	if !c.swept && (!ok || !f.Stamp.Same(stamp)) {
+		return false, errStale
+	}
+	marks, meets := c.query.Check(&c.splitter, p.text)
+	if !ok || !meets || len(marks) == 0 && !c.query.Question && c.meanings[next.id] == 0 {
+		return false, nil
+	}
+	hit := c.hit(f, row, p, marks)
+	hit.Score = math.Round(float64(next.score)*1e4) / 1e4
+	if hit.Kind == Sessions {
+		reach := uint32(min(c.req.Context, int(f.Count)))
+		hit.Before = c.context(f, next.id-min(reach, next.id-f.First), next.id)
+		hit.After = c.context(f, next.id+1, min(next.id+1+reach, f.First+f.Count))
+	}
+	c.hits, c.taken[at] = append(c.hits, hit), true
+	c.untrusted = c.untrusted || c.ix.Origins[f.Origin].Untrusted
+	return true, nil
+}
+
+func (c *chooser) context(f *store.File, from, to uint32) (hits []Hit) {
+	for id := from; id < to; id++ {
+		if p, ok := c.fetch(f.Path, c.ix.Row(id)); ok {
+			hits = append(hits, c.hit(f, c.ix.Row(id), p, nil))
+		}
+	}
+	return slices.Clip(hits)
+}
+
+func (c *chooser) hit(f *store.File, row store.Row, p passage, marks []query.Span) Hit {
+	o := c.ix.Origins[f.Origin]
+	hit := Hit{
+		Kind: o.Kind, Path: c.Home.Path(f.Path), Line: p.line, Time: time.Unix(int64(row.Time), 0).UTC(),
+		Role: cmp.Or(p.voice.role(), o.Kind), Name: p.name, Source: o.Source, Folder: o.Folder,
+	}
+	at := densest(p.text, marks)
+	hit.Snippet, hit.Marks = excerpt(p.text, marks, at, snippetSize)
+	hit.Text, _ = excerpt(p.text, nil, at, textSize)
+	if o.Kind == Sessions {
+		hit.Session = session.IDOf(f.Path)
+	} else {
+		hit.Line += linesBefore(p.text, at)
+	}
+	return hit
+}

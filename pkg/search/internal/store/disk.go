@@ -1,0 +1,152 @@
+package store
+
+import (
+	"errors"
+	"hash/crc32"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+)
+
+// A seal vouches for the first size bytes of a file. Reading all of the index
+// would cost more than a search, so the sum is checked when the stamp differs.
+type seal struct {
+	name  string
+	size  int64
+	sum   uint32
+	stamp Stamp
+}
+
+// A disk is the index's folder as of one manifest, and what was written since.
+type disk struct {
+	dir      string
+	volatile bool
+	resealed bool
+
+	mu       sync.Mutex // Bluge persists and merges in goroutines of its own
+	seals    []seal
+	epoch    uint64
+	snapshot []byte
+	held     map[string][]byte // the files of a volatile index
+	mapped   [][]byte
+	failure  error // the first, from any goroutine
+}
+
+func newDisk(dir string, volatile bool) *disk {
+	return &disk{dir: dir, volatile: volatile, held: map[string][]byte{}}
+}
+
+func (d *disk) path(name string) string { return filepath.Join(d.dir, name) }
+
+func (d *disk) seal(name string) *seal {
+	i := slices.IndexFunc(d.seals, func(s seal) bool { return s.name == name })
+	if i < 0 {
+		i, d.seals = len(d.seals), append(d.seals, seal{name: name})
+	}
+	return &d.seals[i]
+}
+
+func (d *disk) verify(thorough bool) error {
+	for i := range d.seals {
+		s := &d.seals[i]
+		stamp, _ := Stat(d.path(s.name))
+		if s.stamp.Same(stamp) && !thorough || d.held[s.name] != nil {
+			continue
+		}
+		f, err := os.Open(d.path(s.name))
+		if err != nil {
+			return ErrDamaged
+		}
+		sum := crc32.NewIEEE()
+		_, err = io.CopyN(sum, f, s.size)
+		if errors.Join(err, f.Close()) != nil || sum.Sum32() != s.sum {
+			return ErrDamaged
+		}
+		s.stamp, d.resealed = stamp, true
+	}
+	return nil
+}
+
+// read maps the sealed part of a file, until unmap.
+func (d *disk) read(name string) ([]byte, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.readLocked(name)
+}
+
+func (d *disk) readLocked(name string) ([]byte, error) {
+	size := d.seal(name).size
+	if b, ok := d.held[name]; ok || size == 0 {
+		return b, nil
+	}
+	f, err := os.Open(d.path(name))
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	b, err := syscall.Mmap(int(f.Fd()), 0, int(size), syscall.PROT_READ, syscall.MAP_SHARED)
+	if err == nil {
+		d.mapped = append(d.mapped, b)
+	}
+	return b, err
+}
+
+func (d *disk) unmap() {
+	for _, b := range d.mapped {
+		_ = syscall.Munmap(b)
+	}
+	d.mapped = nil
+}
+
+// extend adds b to the sealed part of a file, over whatever a crash left there.
+func (d *disk) extend(name string, b []byte) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.volatile {
+		old, err := d.readLocked(name)
+		d.held[name] = append(slices.Clip(old), b...)
+		return err
+	}
+	s := d.seal(name)
+	if s.size == 0 {
+		_ = os.Remove(d.path(name)) // another process may have an older file of this name mapped
+	}
+	f, err := os.OpenFile(d.path(name), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteAt(b, s.size)
+	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	s.size, s.sum = s.size+int64(len(b)), crc32.Update(s.sum, crc32.IEEETable, b)
+	s.stamp, _ = Stat(d.path(name))
+	return nil
+}
+
+// commit publishes the catalog with the live files, and removes all others:
+// segments that were merged, and those of writers that were killed.
+func (d *disk) commit(c *Catalog, live []string) error {
+	if d.volatile {
+		return nil
+	}
+	d.seals = slices.DeleteFunc(d.seals, func(s seal) bool { return s.size == 0 || !slices.Contains(live, s.name) })
+	// No sync: a manifest that a power cut spoils fails its checksum.
+	next := d.path(manifestName + ".next")
+	if err := os.WriteFile(next, encodeManifest(c, d), 0o600); err != nil {
+		return err
+	}
+	if err := os.Rename(next, d.path(manifestName)); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(d.dir)
+	for _, e := range entries {
+		if e.Name() != manifestName && !slices.Contains(live, e.Name()) {
+			_ = os.Remove(d.path(e.Name()))
+		}
+	}
+	return err
+}

@@ -1,0 +1,115 @@
+package search
+
+import (
+	"slices"
+
+	"hermes/pkg/search/internal/query"
+	"hermes/pkg/search/internal/store"
+)
+
+// maxExpansion bounds the terms that one prefix stands for.
+const maxExpansion = 2000
+
+// A matcher answers clauses from the index.
+type matcher struct {
+	ix      *store.Index
+	warnf   func(string, ...any)
+	scratch []store.Places // by id; all zero between calls
+}
+
+// A match is where a clause may occur, and the uses of each of its terms there.
+type match struct {
+	where []store.Posting
+	terms []termUses
+}
+
+type termUses struct {
+	postings []store.Posting
+	total    int // in the whole index
+}
+
+func (m *matcher) match(c *query.Clause) (match, error) {
+	if c.Prefix != "" {
+		return m.prefix(c)
+	}
+	postings := map[string][]store.Posting{}
+	for _, term := range c.Terms {
+		if _, again := postings[term]; !again {
+			var err error
+			if postings[term], err = m.ix.Postings(term); err != nil {
+				return match{}, err
+			}
+		}
+	}
+	if len(c.Terms) == 1 {
+		where := postings[c.Terms[0]]
+		return match{where, []termUses{{where, len(where)}}}, nil
+	}
+	var found match
+	for _, spelling := range c.Spellings {
+		where := postings[spelling[0]]
+		for _, term := range spelling[1:] {
+			where = m.intersect(where, postings[term], c.Phrase)
+		}
+		found.where = append(found.where, where...)
+	}
+	found.where = m.merge(found.where)
+	for _, term := range slices.Compact(slices.Sorted(slices.Values(c.Terms))) {
+		found.terms = append(found.terms, termUses{m.intersect(found.where, postings[term], false), len(postings[term])})
+	}
+	return found, nil
+}
+
+// prefix counts all the words with the prefix as one term.
+func (m *matcher) prefix(c *query.Clause) (match, error) {
+	terms, err := m.ix.Prefixed(c.Prefix, maxExpansion)
+	if err != nil {
+		return match{}, err
+	}
+	if len(terms) == maxExpansion {
+		m.warnf("only the first %d words that begin with %s were looked up", maxExpansion, c.Prefix)
+	}
+	var where []store.Posting
+	for _, term := range append(terms, c.Stems()...) {
+		postings, err := m.ix.Postings(term)
+		if err != nil {
+			return match{}, err
+		}
+		where = append(where, postings...)
+	}
+	where = m.merge(where)
+	return match{where, []termUses{{where, len(where)}}}, nil
+}
+
+// intersect returns the postings of b whose passages are in a. If adjacent is
+// set, it keeps only the places that follow one of a's.
+func (m *matcher) intersect(a, b []store.Posting, adjacent bool) (both []store.Posting) {
+	for _, p := range a {
+		if m.scratch[p.ID] = ^store.Places(0); adjacent {
+			m.scratch[p.ID] = p.Places.After(1)
+		}
+	}
+	for _, p := range b {
+		if p.Places &= m.scratch[p.ID]; p.Places != 0 {
+			both = append(both, p)
+		}
+	}
+	for _, p := range a {
+		m.scratch[p.ID] = 0
+	}
+	return both
+}
+
+// merge joins the postings of each passage into one, in place.
+func (m *matcher) merge(postings []store.Posting) []store.Posting {
+	for _, p := range postings {
+		m.scratch[p.ID] |= p.Places
+	}
+	merged := postings[:0]
+	for _, p := range postings {
+		if p.Places, m.scratch[p.ID] = m.scratch[p.ID], 0; p.Places != 0 {
+			merged = append(merged, p)
+		}
+	}
+	return merged
+}

@@ -1,0 +1,100 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"hermes/pkg/search/internal/store"
+)
+
+// An effort is how hard to look for changes.
+type effort int
+
+const (
+	glance  effort = iota // at whatever is likely to have changed
+	sweep                 // at every file, and every byte of the index
+	rebuild               // at nothing: start again
+)
+
+const (
+	sweepEvery = time.Hour
+	// maxDeadRows is how far removed passages may outnumber the others before
+	// a rebuild frees their ids.
+	maxDeadRows = 200_000
+)
+
+// refresh brings the index up to date with the files.
+func (s *Searcher) refresh(ctx context.Context, ix *store.Index, effort effort) error {
+	now := s.Home.Now()
+	if effort == glance && now.Sub(time.Unix(ix.Swept, 0)).Abs() > sweepEvery {
+		effort = sweep
+	}
+	passages, _ := ix.Totals()
+	if effort == rebuild || effort == sweep && ix.Verify() != nil || ix.IDs() > 2*passages+maxDeadRows {
+		ix.Reset()
+		effort = rebuild
+	}
+
+	marked := s.markedSessions()
+	found := s.survey(ix, effort > glance, marked)
+	if effort > glance {
+		ix.Swept = now.Unix()
+	}
+	if len(found.changed) > 0 || effort > glance || ix.Resealed() || !slices.Equal(ix.Folders, found.folders) {
+		ix.Folders = found.folders
+		stale := func(f *store.File) bool { _, ok := found.changed[f.Path]; return ok }
+		if err := ix.Update(stale, func(w *store.Writer) error { return s.addAll(ctx, w, found.changed) }); err != nil {
+			return err
+		}
+	}
+	if !ix.Volatile() {
+		s.unmark(ix, marked)
+	}
+	return nil
+}
+
+func (s *Searcher) addAll(ctx context.Context, w *store.Writer, changed map[string]store.Stamp) error {
+	paths := make([]string, 0, len(changed))
+	for path, stamp := range changed {
+		if stamp != 0 {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	for i, path := range paths {
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+		if err := s.add(w, path, changed[path]); err != nil {
+			return err
+		}
+		s.progress("indexing", i+1, len(paths))
+	}
+	return nil
+}
+
+// add indexes as much of a file as can be read.
+func (s *Searcher) add(w *store.Writer, path string, stamp store.Stamp) error {
+	var origin store.Origin
+	w.Begin(path, stamp)
+	for p, err := range s.read(path, 1, &origin) {
+		if err != nil {
+			s.skip(err)
+			break
+		}
+		if err := w.Add(p.row(), p.speaker(), p.text); err != nil {
+			return err
+		}
+	}
+	w.End(origin)
+	return nil
+}
+
+func (s *Searcher) skip(err error) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		s.Home.Warnf("not searched: %v", err)
+	}
+}

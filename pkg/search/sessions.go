@@ -1,0 +1,188 @@
+package search
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/search/internal/store"
+	"hermes/pkg/session"
+)
+
+// A Session is a conversation as its reader wants it.
+type Session struct {
+	ID       string    `json:"session"`
+	Path     string    `json:"path"`
+	Time     time.Time `json:"time"`
+	Updated  time.Time `json:"updated"` // the time of the last message
+	Source   string    `json:"source"`
+	Folder   string    `json:"cwd,omitempty"`
+	Title    string    `json:"title,omitempty"`
+	Snippet  string    `json:"snippet"` // the first request
+	Count    int       `json:"messages"`
+	Messages []Message `json:"-"`
+
+	untrusted bool
+}
+
+// A Message is one step of a conversation. A tool's call is one of its own.
+type Message struct {
+	Line int       `json:"line"`
+	Time time.Time `json:"time"`
+	Role string    `json:"role"`
+	Name string    `json:"name,omitempty"`
+	Call bool      `json:"call,omitempty"`
+	Text string    `json:"text"`
+}
+
+func (s *Searcher) load(path string) (*Session, error) {
+	c := &Session{ID: session.IDOf(path), Path: path, Source: session.SourceImport}
+	for e, err := range session.Events(s.Home, path) {
+		if err != nil {
+			return nil, err
+		}
+		c.Time = cmp.Or(c.Time, e.Time)
+		c.Updated = cmp.Or(c.Updated, c.Time)
+		switch {
+		case e.Type == session.TypeSession:
+			c.Source, c.Folder, c.Title = originOf(&e).Source, e.Cwd, cmp.Or(e.Title, e.Job)
+		case e.Type == session.TypeUntrusted:
+			c.untrusted = true
+		case e.IsMessage():
+			c.add(&e)
+		}
+	}
+	return c, nil
+}
+
+func (c *Session) add(e *session.Event) {
+	c.Count++
+	c.Updated = cmp.Or(e.Time, c.Updated)
+	if c.Snippet == "" && e.FromUser() {
+		own, piped := splitStdin(e.Content)
+		c.Snippet = text.Excerpt(cmp.Or(strings.TrimSpace(own), piped), 100)
+	}
+	if e.Content != "" || len(e.ToolCalls) == 0 {
+		c.Messages = append(c.Messages, Message{e.Line, c.Updated, e.Role, e.Name, false, e.Content})
+	}
+	for _, call := range e.ToolCalls {
+		c.Messages = append(c.Messages, Message{e.Line, c.Updated, e.Role, call.Name, true, string(call.Arguments)})
+	}
+}
+
+// hand notes that the caller is about to see text from c.
+func (s *Searcher) hand(c *Session) error {
+	if !c.untrusted {
+		return nil
+	}
+	return s.Caller.MarkUntrusted()
+}
+
+// List returns up to limit sessions, or all if that is 0, the newest first and
+// without their messages. It needs no index.
+func (s *Searcher) List(given Filter, limit int) ([]*Session, error) {
+	f, err := s.compile(given)
+	if err != nil {
+		return nil, err
+	}
+	paths, err := session.List(s.Home)
+	if err != nil {
+		return nil, err
+	}
+	var sessions []*Session
+	for len(paths) > 0 && (limit == 0 || len(sessions) < limit) {
+		var month []string
+		month, paths = s.nextMonth(paths, f)
+		for _, path := range month {
+			c, err := s.load(path)
+			if s.skip(err); err != nil || c.Updated.Unix() < f.since {
+				continue
+			}
+			if err := s.hand(c); err != nil {
+				return nil, err
+			}
+			c.Messages = nil
+			if sessions = append(sessions, c); len(sessions) == limit {
+				break
+			}
+		}
+	}
+	return sessions, nil
+}
+
+// nextMonth takes the logs of one folder from paths, and returns those whose
+// headers pass the filter, in order of time. Ids from elsewhere need not sort so.
+func (s *Searcher) nextMonth(paths []string, f *filter) (month, rest []string) {
+	began := map[string]time.Time{}
+	for dir := filepath.Dir(paths[0]); len(paths) > 0 && filepath.Dir(paths[0]) == dir; paths = paths[1:] {
+		header, err := session.Header(s.Home, paths[0])
+		if s.skip(err); err == nil && f.allowsOrigin(originOf(&header)) && header.Time.Unix() < f.until && !s.isCallers(paths[0]) {
+			month, began[paths[0]] = append(month, paths[0]), header.Time
+		}
+	}
+	slices.SortStableFunc(month, func(a, b string) int { return began[b].Compare(began[a]) })
+	return month, paths
+}
+
+// Show returns the session that ref names, by id, name or path. If ref ends in
+// :LINE, it has only the message there and reach others on each side.
+func (s *Searcher) Show(ref string, reach int) (*Session, error) {
+	line := 0
+	if i := strings.LastIndexByte(ref, ':'); i > 0 {
+		if n, err := strconv.Atoi(ref[i+1:]); err == nil && n > 0 {
+			ref, line = ref[:i], n
+		}
+	}
+	path, err := s.find(ref)
+	if err != nil {
+		return nil, err
+	}
+	c, err := s.load(path)
+	if err != nil {
+		return nil, err
+	}
+	if line > 0 && len(c.Messages) > 0 {
+		at, _ := slices.BinarySearchFunc(c.Messages, line, func(m Message, line int) int { return m.Line - line })
+		at, reach = min(at, len(c.Messages)-1), min(reach, len(c.Messages))
+		c.Messages = c.Messages[max(0, at-reach):min(len(c.Messages), at+reach+1)]
+	}
+	return c, s.hand(c)
+}
+
+// find also takes the path of a log, so that hits can be piped back in.
+func (s *Searcher) find(ref string) (string, error) {
+	if filepath.Ext(ref) == ".jsonl" {
+		ref = session.IDOf(ref)
+	}
+	return session.Find(s.Home, ref)
+}
+
+// Forget removes a session, its saved tool output and its traces in the index.
+// It returns the session's id.
+func (s *Searcher) Forget(ref string) (string, error) {
+	if err := s.Caller.UserOnly("forgetting a session"); err != nil {
+		return "", err
+	}
+	path, err := s.find(ref)
+	if err != nil {
+		return "", err
+	}
+	id := session.IDOf(path)
+	if session.Busy(path) {
+		return "", exit.Temporary.Errorf("session %s is still running; end it first", id)
+	}
+	if err := errors.Join(os.RemoveAll(session.OutputDir(s.Home, id)), os.Remove(path)); err != nil {
+		return "", err
+	}
+	// Deleting from a segment only hides a passage: its words stay on the disk.
+	// So the whole index goes, and the next search builds another.
+	within, _ := filepath.Rel(s.Home.Dir, path)
+	return id, errors.Join(store.Erase(s.indexDir()), s.forgetVectors(within))
+}
