@@ -1,0 +1,42 @@
+// Search measures hermes-search beside SQLite FTS5 on the same data, and prints
+// markdown tables. It needs the sqlite3 command.
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/alecthomas/kong"
+)
+
+func main() {
+	var grammar struct {
+		Quality quality `cmd:"" help:"Score retrieval on LoCoMo, and what each signal adds."`
+		Speed   speed   `cmd:"" help:"Time whole processes on generated sessions."`
+	}
+	parsed := kong.Parse(&grammar)
+	parsed.FatalIfErrorf(parsed.Run())
+}
+
+func row(cells ...any) {
+	for _, c := range cells {
+		fmt.Print("| ", c, " ")
+	}
+	fmt.Println("|")
+}
+
+func header(cells ...any) {
+	row(cells...)
+	fmt.Println(strings.Repeat("|---", len(cells)) + "|")
+}
+
+func sqlite(db, script string) (string, error) {
+	cmd := exec.Command("sqlite3", "-bail", db)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(script), os.Stderr
+	out, err := cmd.Output()
+	return string(out), err
+}
+
+func sqlString(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }
