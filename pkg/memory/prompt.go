@@ -29,7 +29,7 @@ func (s *Store) Prompt() ([]Section, error) {
 		if f.text == "" {
 			continue
 		}
-		section := share.Prompt("memory-"+string(t), "usage", f.Usage.String(), "entries", f.text)
+		section := share.Prompt("memory-"+string(t), "usage", fmt.Sprint(f.Usage), "entries", f.text)
 		if f.Crowded() && s.run.MayWrite() && s.run.MayUse("memory") {
 			section += "\n\n" + f.Advice()
 		}

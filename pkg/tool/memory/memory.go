@@ -55,7 +55,9 @@ func (c call) run(store *memory.Store) (string, error) {
 		}
 	}
 	switch target := memory.Target(strings.TrimSuffix(strings.ToLower(c.Target), ".md")); {
-	case target == "note", target == "notes", target == "" && c.Name != "":
+	case len(c.Operations) > 0 && target != "" && !slices.Contains(memory.Targets(), target):
+		return "", errors.New("operations are only for user, memory and project")
+	case target == "note", target == "notes", target == "" && c.Name != "" && len(c.Operations) == 0:
 		return c.note(store)
 	case target == "soul":
 		return c.soul(store)
