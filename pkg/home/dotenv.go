@@ -3,7 +3,9 @@ package home
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"hermes/pkg/exit"
@@ -25,7 +27,7 @@ func (h *Home) Getenv(name string) string {
 func (h *Home) loadDotenv() error {
 	path := h.Path(dotenvFile)
 	source, err := h.ReadText(path, dotenvLimit)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) && os.Getenv("HERMES_RUN") != "" { // the sandbox hides it
 		return nil
 	} else if err != nil {
 		return exit.Usage.Errorf("%w", err)
@@ -127,4 +129,41 @@ func IsVariableName(name string) bool {
 		}
 	}
 	return name != ""
+}
+
+// SecretNames returns the names in .env, in order.
+func (h *Home) SecretNames() []string { return slices.Sorted(maps.Keys(h.dotenv)) }
+
+// SetSecret writes a variable to .env, or removes it if value is empty, and
+// leaves the other lines as they are.
+func (h *Home) SetSecret(name, value string) error {
+	if !IsVariableName(name) {
+		return exit.Usage.Errorf("a secret's name is made of letters, digits and _, like OPENAI_API_KEY")
+	}
+	line := ""
+	if value != "" {
+		line = name + "=" + quoteDotenv(value) + "\n"
+	}
+	return h.editText(h.Path(dotenvFile), dotenvLimit, func(source string) (string, error) {
+		for _, a := range slices.Backward(parseDotenv(source)) {
+			if a.name != name {
+				continue
+			}
+			if line != "" && strings.HasPrefix(source[a.start:], "export ") {
+				line = "export " + line
+			}
+			source, line = source[:a.start]+line+source[a.end:], ""
+		}
+		return source + line, nil
+	})
+}
+
+func quoteDotenv(value string) string {
+	switch {
+	case strings.ContainsAny(value, "\r\n'\\"):
+		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(value) + `"`
+	case strings.ContainsFunc(value, func(r rune) bool { return r > '~' || r <= ' ' || strings.ContainsRune("#\"$`;&|<>()", r) }):
+		return "'" + value + "'"
+	}
+	return value
 }

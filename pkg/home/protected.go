@@ -58,3 +58,6 @@ func Within(path, dir string) bool {
 func WithinAny(path string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(path, dir) })
 }
+
+// ScratchDir returns the one part of var/ in which an agent may keep files of its own.
+func (h *Home) ScratchDir() string { return h.Path("var", "state", "scratch") }

@@ -23,6 +23,9 @@ const (
 	grace = time.Second
 )
 
+// NoSuchDir is the status of a command whose folder cannot be entered.
+const NoSuchDir = 119
+
 // A Process is a command that has been started.
 type Process struct {
 	shell  *Shell
@@ -37,8 +40,8 @@ type Process struct {
 // wrap makes script report its status and folder behind tag, at the end of its
 // output. That is the only channel that every back end has.
 func wrap(script, dir, tag string) string {
-	return fmt.Sprintf(`exec 2>&1 9>&1; trap 'printf "\n%s %%d %%s\n" "$?" "$PWD" >&9' EXIT; cd %s || exit 125; eval %s`,
-		tag, quotePath(cmp.Or(dir, ".")), Quote(script))
+	return fmt.Sprintf(`exec 2>&1 9>&1; trap 'printf "\n%s %%d %%s\n" "$?" "$PWD" >&9' EXIT; cd %s || exit %d; eval %s`,
+		tag, quotePath(cmp.Or(dir, ".")), NoSuchDir, Quote(script))
 }
 
 func (s *Shell) start(script, dir string, withStdin bool) (*Process, error) {

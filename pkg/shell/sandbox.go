@@ -57,7 +57,7 @@ func (s *Shell) openSandbox(rights run.Rights) error {
 			if path := exposed(dir); path != "" {
 				return refuse("the writable folder %s contains %s; work in a folder that does not, or use --read-only", dir, path)
 			}
-			if home.WithinAny(dir, slices.Concat(box.Hidden, []string{file.Resolve(s.home.Root)})) && !home.Within(dir, file.Resolve(s.home.Path("var", "state"))) {
+			if home.WithinAny(dir, slices.Concat(box.Hidden, []string{file.Resolve(s.home.Root)})) && !home.Within(dir, file.Resolve(s.home.ScratchDir())) {
 				return refuse("the writable folder %s is inside the home or a folder of keys", dir)
 			}
 			box.Writable = append(box.Writable, dir)

@@ -1,0 +1,149 @@
+package policy
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/llm"
+)
+
+// An act is one thing that a call would do, and what rules are matched against:
+// a simple command, a file, or some other text such as an address.
+type act struct {
+	words []string
+	paths []string // as named, then with links followed
+	base  string   // for a rule's relative path
+	text  string
+	as    string // another tool whose rules apply too
+
+	danger string // the built-in kind that makes it need approval
+	never  string // or that nothing can approve
+}
+
+// acts takes a call apart. subject is the call as the user should see it.
+func (p *Policy) acts(ctx context.Context, call llm.ToolCall) (subject string, acts []act) {
+	// A struct, so that keys are matched just as the tool will match them.
+	var args struct {
+		Command, Workdir, Data, Path, URL, Query, Name, Action any
+		URLs                                                   []any
+	}
+	_ = json.Unmarshal(call.Arguments, &args)
+	str := func(v any) string {
+		s, _ := v.(string)
+		return s
+	}
+	switch call.Name {
+	case "terminal":
+		return str(args.Command), p.script(str(args.Command), p.shell.Abs(cmp.Or(str(args.Workdir), ".")), true)
+	case "process":
+		// What is typed at a background shell is a command as much as any other.
+		return string(call.Arguments), append(p.script(str(args.Data), p.shell.Dir(), false), act{text: str(args.Action)})
+	case "read_file", "search_files", "write_file", "patch":
+		path := cmp.Or(str(args.Path), ".")
+		return path, []act{p.fileAct(ctx, path, call.Name == "write_file" || call.Name == "patch")}
+	}
+	for _, u := range args.URLs {
+		acts = append(acts, act{text: fmt.Sprint(u)})
+	}
+	if acts == nil {
+		acts = []act{{text: cmp.Or(str(args.Command), str(args.URL), str(args.Path), str(args.Query), str(args.Name), str(args.Action))}}
+	}
+	return string(call.Arguments), acts
+}
+
+func (p *Policy) fileAct(ctx context.Context, path string, writes bool) act {
+	abs := p.shell.Abs(path)
+	real, err := p.shell.Resolve(ctx, abs)
+	a := act{paths: []string{abs, real}, base: p.start, as: "read_file"}
+	if p.shell.Place() == "" {
+		a.base = file.Resolve(p.start)
+	}
+	switch secrets := FindSecrets(p.home); {
+	case err != nil:
+		a.never = err.Error()
+	case secrets.Holds(abs), secrets.Holds(real):
+		a.never = "file tools do not touch secrets or keys"
+	case !writes:
+	case p.isControl(abs), p.isControl(real):
+		a.never = "file tools do not write Hermes's own settings, jobs or records"
+	case isSystemFile(abs), isSystemFile(real):
+		a.danger = sensitiveFile
+	}
+	if writes {
+		a.as = "write_file"
+	}
+	return a
+}
+
+// isControl reports whether path is a part of some profile that an agent must
+// not write directly, because it grants rights or keeps the account.
+func (p *Policy) isControl(path string) bool {
+	if home.WithinAny(path, p.home.SettingsFiles()) {
+		return true
+	}
+	for _, dir := range append(p.home.Profiles(), p.home.Root) {
+		parts := []string{"jobs", "agents", "toolbox", "journal", "proposals", "sessions", "var", "active_profile", "config.toml"}
+		if dir != p.home.Dir {
+			parts = append(parts, "SOUL.md", "memories", "skills")
+		}
+		for _, part := range parts {
+			if home.WithinAny(path, []string{filepath.Join(dir, part), file.Resolve(filepath.Join(dir, part))}) {
+				return !home.WithinAny(path, []string{p.home.ScratchDir(), file.Resolve(p.home.ScratchDir())})
+			}
+		}
+	}
+	return false
+}
+
+// isSystemFile reports whether writing path changes how the machine or the user's login behaves.
+func isSystemFile(path string) bool {
+	dirs := []string{"/etc", "/private/etc", "/boot", "/bin", "/sbin", "/lib", "/usr/bin", "/usr/sbin", "/usr/lib", "/var/spool/cron", "/proc/sys", "/sys"}
+	for _, name := range []string{".ssh", ".bashrc", ".bash_profile", ".profile", ".zshrc", ".zprofile", ".zshenv", ".config/systemd", ".config/autostart"} {
+		dirs = append(dirs, home.Expand("~/"+name), "~/"+name)
+	}
+	return home.WithinAny(path, dirs)
+}
+
+// Secrets knows which files hold credentials.
+type Secrets struct {
+	paths []string
+	infos []os.FileInfo // so that a hard link is known too
+}
+
+// FindSecrets looks up where the credentials of h and of its user are.
+func FindSecrets(h *home.Home) Secrets {
+	s := Secrets{paths: h.Credentials()}
+	for _, path := range s.paths {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			s.infos = append(s.infos, info)
+		}
+	}
+	return s
+}
+
+// Holds reports whether the absolute path is, or by its name looks like, a file of credentials.
+func (s Secrets) Holds(path string) bool {
+	parts := strings.Split(strings.ToLower(path), "/")
+	name := parts[len(parts)-1]
+	template := slices.Contains([]string{".example", ".sample", ".template", ".dist"}, filepath.Ext(name))
+	switch {
+	case name == ".env", strings.HasPrefix(name, ".env.") && !template,
+		slices.Contains([]string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", ".pgpass", ".git-credentials"}, name),
+		slices.ContainsFunc(parts, func(p string) bool { return p == ".ssh" || p == ".gnupg" || p == ".aws" }),
+		home.Within(path, "/proc") && name == "environ",
+		home.WithinAny(path, s.paths):
+		return true
+	case len(s.infos) == 0:
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && slices.ContainsFunc(s.infos, func(secret os.FileInfo) bool { return os.SameFile(info, secret) })
+}

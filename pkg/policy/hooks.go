@@ -1,0 +1,72 @@
+package policy
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"slices"
+	"syscall"
+	"time"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/llm"
+)
+
+const hookTime = time.Minute
+
+// A hookEvent is what a hook reads on its stdin.
+type hookEvent struct {
+	Event     string          `json:"event"`
+	Session   string          `json:"session"`
+	Cwd       string          `json:"cwd"`
+	Tool      string          `json:"tool,omitempty"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Result    string          `json:"result,omitempty"`
+	Answer    string          `json:"answer,omitempty"`
+	Exit      *int            `json:"exit,omitempty"`
+}
+
+// After implements agent.Guard. A veto keeps the result from the model.
+func (p *Policy) After(ctx context.Context, call llm.ToolCall, result string) error {
+	e := hookEvent{Event: "after_tool", Tool: call.Name, Arguments: call.Arguments, Result: result}
+	if why := p.hooks(ctx, p.home.Settings.Hooks.AfterTool, e); why != "" {
+		return p.refuse(call, string(call.Arguments), "the call ran, but its result is withheld: "+why, "")
+	}
+	return nil
+}
+
+// End runs the hooks for the end of a run, and returns their veto.
+func (p *Policy) End(ctx context.Context, answer string, outcome error) error {
+	e := hookEvent{Event: "end", Answer: answer, Exit: new(int(exit.Of(outcome)))}
+	if why := p.hooks(ctx, p.home.Settings.Hooks.End, e); why != "" {
+		return exit.Refused.Errorf("%s", why)
+	}
+	return nil
+}
+
+// hooks runs commands until one fails, and says why that one did. They are the
+// user's own, so they run on this machine and outside any sandbox.
+func (p *Policy) hooks(ctx context.Context, commands []string, e hookEvent) (veto string) {
+	if len(commands) == 0 {
+		return ""
+	}
+	e.Session, e.Cwd = p.run.Session, p.shell.Dir()
+	event, _ := json.Marshal(e)
+	event = append(p.home.RedactJSON(event), '\n')
+	for _, command := range commands {
+		ctx, cancel := context.WithTimeout(ctx, hookTime)
+		cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
+		cmd.Stdin, cmd.Env = bytes.NewReader(event), slices.Concat(p.home.CommandEnviron(), p.run.Environ())
+		cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
+		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+		out, err := cmd.CombinedOutput()
+		if cancel(); err != nil {
+			return fmt.Sprintf("vetoed by a hook (%s): %s", e.Event, cmp.Or(text.Excerpt(p.home.Redact(string(out)), 500), err.Error()))
+		}
+	}
+	return ""
+}

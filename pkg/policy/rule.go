@@ -1,0 +1,154 @@
+package policy
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+)
+
+// A rule is TOOL(PATTERN), or a bare word that names a tool or a program, or
+// else a pattern for commands.
+type rule struct {
+	source, tool, pattern string
+}
+
+type rules []rule
+
+func parseRules(sources []string) (rules, error) {
+	var parsed rules
+	for _, source := range sources {
+		s := strings.TrimSpace(source)
+		tool, pattern, open := strings.Cut(s, "(")
+		pattern, closed := strings.CutSuffix(pattern, ")")
+		switch word := !strings.ContainsAny(tool, " \t/"); {
+		case s == "" || word && open && (!closed || tool == "" || strings.TrimSpace(pattern) == ""):
+			return nil, exit.Usage.Errorf("%q is not a rule; write TOOL, TOOL(PATTERN) or a command", source)
+		case word && open:
+			parsed = append(parsed, rule{source, tool, strings.TrimSpace(pattern)})
+		case word:
+			parsed = append(parsed, rule{source, tool, ""}, rule{source, "terminal", tool})
+		default:
+			parsed = append(parsed, rule{source, "terminal", s})
+		}
+	}
+	return parsed, nil
+}
+
+// CheckRules reports the first of the rules that is malformed.
+func CheckRules(sources ...string) error {
+	_, err := parseRules(sources)
+	return err
+}
+
+// A doubt is settled against the call: rules that forbid match loosely, and
+// those that permit match strictly.
+type manner bool
+
+const loosely, strictly manner = true, false
+
+func (rs rules) find(tool string, a act, m manner) *rule {
+	for i, r := range rs {
+		if (r.tool == tool || r.tool == a.as || strings.Contains(r.tool, "*") && wildcard(r.tool, ".*", tool)) && r.matches(a, m) {
+			return &rs[i]
+		}
+	}
+	return nil
+}
+
+func (r rule) matches(a act, m manner) bool {
+	switch {
+	case r.pattern == "" || r.pattern == "*":
+		return true
+	case a.paths != nil:
+		pattern := home.Expand(r.pattern)
+		if !filepath.IsAbs(pattern) && (m == strictly || pattern[0] != '*') {
+			pattern = filepath.Join(escape(a.base), pattern)
+		}
+		match := func(path string) bool { return wildcard(pattern, ".*", path) || wildcard(pattern+"/*", ".*", path) }
+		if m == strictly {
+			return match(a.paths[len(a.paths)-1]) // where the links end
+		}
+		return slices.ContainsFunc(a.paths, match)
+	case a.words == nil:
+		return wildcard(r.pattern, ".*", a.text)
+	case m == loosely:
+		return r.forbids(a.words)
+	}
+	text := commandText(a.words)
+	if !strings.ContainsAny(r.pattern, " *") {
+		return wildcard(r.pattern, "", commandText(a.words[:1]))
+	}
+	// Within a word, * neither reaches the next word nor climbs out of a folder.
+	pattern, open := strings.CutSuffix(r.pattern, " *")
+	for n := len(a.words); n == len(a.words) || open && n > 0; n-- {
+		if head := commandText(a.words[:n]); wildcard(pattern, "[^ ]*", head) && (!strings.Contains(head, "..") || strings.Contains(pattern, "..")) {
+			return true
+		}
+	}
+	return wildcard(r.pattern, "", text)
+}
+
+// forbids matches a command that has the rule's program and, in order, its
+// other words, whatever stands between: "git push" catches git -C dir push -f.
+func (r rule) forbids(words []string) bool {
+	words = slices.Concat([]string{filepath.Base(words[0])}, words[1:])
+	wanted := strings.Fields(strings.TrimSuffix(strings.ToLower(r.pattern), " *"))
+	if wildcard(strings.ToLower(r.pattern), ".*", strings.ToLower(strings.Join(words, " "))) {
+		return true
+	}
+	if !wildcard(filepath.Base(wanted[0]), ".*", strings.ToLower(words[0])) {
+		return false
+	}
+	wanted = wanted[1:]
+	for _, w := range words[1:] {
+		if len(wanted) > 0 && wildcard(wanted[0], ".*", strings.ToLower(w)) {
+			wanted = wanted[1:]
+		}
+	}
+	return len(wanted) == 0
+}
+
+// wildcard matches s against a pattern in which * stands for the regular
+// expression star, and \* for itself.
+func wildcard(pattern, star, s string) bool {
+	if !strings.Contains(pattern, "*") {
+		return pattern == s
+	}
+	expr := strings.NewReplacer(`\\\*`, `\*`, `\*`, star).Replace(regexp.QuoteMeta(pattern))
+	matched, _ := regexp.MatchString("(?s)^"+expr+"$", s)
+	return matched
+}
+
+func escape(s string) string { return strings.ReplaceAll(s, "*", `\*`) }
+
+// commandText writes a command so that its words can be told apart.
+func commandText(words []string) string {
+	words = slices.Clone(words)
+	if slices.Contains([]string{"/bin", "/usr/bin", "/sbin", "/usr/sbin"}, filepath.Dir(words[0])) {
+		words[0] = filepath.Base(words[0])
+	}
+	for i, w := range words {
+		if w == "" || strings.ContainsAny(w, " \t\n") {
+			words[i] = `"` + strings.ReplaceAll(w, `"`, `\"`) + `"`
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// ruleFor returns the narrowest rule that allows a.
+func ruleFor(tool string, a act) string {
+	subject := a.text
+	if a.paths != nil {
+		subject = a.paths[len(a.paths)-1]
+	} else if a.words != nil {
+		subject = commandText(a.words)
+	}
+	if strings.TrimSpace(subject) == "" {
+		return tool
+	}
+	return tool + "(" + escape(subject) + ")"
+}

@@ -1,0 +1,245 @@
+package policy
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"hermes/pkg/home"
+)
+
+// deepestScript bounds scripts within scripts.
+const deepestScript = 8
+
+// A reading is a walk through a script that gathers every command in it,
+// however deeply it is piped, substituted or wrapped.
+type reading struct {
+	policy *Policy
+	dir    string
+	vars   map[string]string // those set to plain text so far
+	depth  int
+	acts   []act
+}
+
+// An input is what a command will find on its stdin.
+type input struct {
+	piped bool   // another command's output
+	text  string // as far as the script shows it
+}
+
+// script returns the acts of a shell script. If it might be plain data instead,
+// only commands that can be made out count.
+func (p *Policy) script(source, dir string, surelyScript bool) []act {
+	r := &reading{policy: p, dir: dir, vars: map[string]string{"HOME": home.Expand("~"), "HERMES_HOME": p.home.Dir}}
+	r.read(source)
+	if !surelyScript {
+		r.acts = slices.DeleteFunc(r.acts, func(a act) bool { return a.danger == unreadable })
+	} else if len(r.acts) == 0 {
+		r.acts = []act{{text: source}}
+	}
+	for i := range r.acts {
+		r.acts[i].as = "terminal"
+	}
+	return r.acts
+}
+
+func (r *reading) read(source string) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
+	if err != nil || r.depth >= deepestScript {
+		r.acts = append(r.acts, act{text: source, danger: unreadable})
+		return
+	}
+	r.depth++
+	defer func() { r.depth-- }()
+	inputs := map[*syntax.Stmt]input{}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch n := node.(type) {
+		case *syntax.BinaryCmd:
+			if n.Op == syntax.Pipe || n.Op == syntax.PipeAll {
+				r.pipe(n, inputs)
+			}
+		case *syntax.Stmt:
+			r.statement(n, inputs[n])
+		case *syntax.ForClause:
+			if loop, ok := n.Loop.(*syntax.WordIter); ok {
+				delete(r.vars, loop.Name.Value)
+			}
+		case *syntax.FuncDecl:
+			if n.Name != nil && forksItself(n) {
+				r.acts = append(r.acts, act{text: n.Name.Value, never: "a fork bomb is never run"})
+			}
+		}
+		return true
+	})
+}
+
+// pipe notes that everything on the right of a pipe may read from the left.
+func (r *reading) pipe(n *syntax.BinaryCmd, inputs map[*syntax.Stmt]input) {
+	in := input{piped: true}
+	if left, ok := n.X.Cmd.(*syntax.CallExpr); ok {
+		in.text = strings.Join(r.words(left.Args), " ")
+	}
+	syntax.Walk(n.Y, func(node syntax.Node) bool {
+		if s, ok := node.(*syntax.Stmt); ok {
+			inputs[s] = in
+		}
+		return true
+	})
+}
+
+func (r *reading) statement(s *syntax.Stmt, in input) {
+	for _, redirect := range s.Redirs {
+		switch target := r.word(redirect.Word); redirect.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			in = input{text: r.hereDocument(redirect.Hdoc)}
+		case syntax.WordHdoc:
+			in = input{text: target}
+		case syntax.RdrIn, syntax.DplIn:
+			in.piped = strings.HasPrefix(target, "<(")
+		default:
+			if _, err := strconv.Atoi(target); target != "/dev/null" && (redirect.Op != syntax.DplOut || err != nil && target != "-") {
+				r.add(act{words: []string{">", target}}, r.writing(target))
+			}
+		}
+	}
+	switch c := s.Cmd.(type) {
+	case *syntax.CallExpr:
+		r.assign(c.Assigns)
+		r.command(r.words(c.Args), in, false)
+	case *syntax.DeclClause:
+		r.assign(c.Args)
+	}
+}
+
+func (r *reading) assign(assigns []*syntax.Assign) {
+	for _, a := range assigns {
+		if a.Name == nil || a.Naked {
+			continue
+		}
+		name, value := a.Name.Value, r.word(a.Value)
+		if r.vars[name] = value; a.Append || a.Array != nil {
+			delete(r.vars, name)
+		}
+		// Variables in capitals, such as PATH, change what an allowed program does.
+		if name == strings.ToUpper(name) {
+			r.add(act{words: []string{name + "=" + value}}, finding{danger: when(name == "HERMES_RUN", posing) + when(name == "DOCKER_HOST", containers)})
+		}
+	}
+}
+
+func (r *reading) add(a act, f finding) {
+	a.danger, a.never = f.danger, f.never
+	r.acts = append(r.acts, a)
+}
+
+// command adds a simple command and whatever it runs in turn. bulk says that
+// it is run over a list of files that the script does not show.
+func (r *reading) command(words []string, in input, bulk bool) {
+	if len(words) == 0 {
+		return
+	}
+	name, args := strings.ToLower(filepath.Base(words[0])), words[1:]
+	r.add(act{words: words}, r.examine(name, args, in, bulk))
+	if name == "cd" && len(args) > 0 {
+		r.dir = r.abs(args[len(args)-1])
+	}
+	for _, script := range scriptsIn(name, args, in) {
+		r.read(script)
+	}
+	for _, inner := range commandsIn(name, args) {
+		r.command(inner, in, bulk || name == "xargs" || name == "find" || name == "parallel")
+	}
+}
+
+func (r *reading) abs(path string) string {
+	if path = home.Expand(path); filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(r.dir, path)
+}
+
+// words returns the arguments as the program will get them, where the script shows that.
+func (r *reading) words(args []*syntax.Word) []string {
+	var words []string
+	for _, w := range args {
+		if _, bare := w.Parts[0].(*syntax.ParamExp); bare && len(w.Parts) == 1 {
+			words = append(words, strings.Fields(r.word(w))...)
+		} else {
+			words = append(words, r.word(w))
+		}
+	}
+	return words
+}
+
+// word takes the quoting off w. What only running can tell stays as written.
+func (r *reading) word(w *syntax.Word) string {
+	if w == nil {
+		return ""
+	}
+	return r.parts(w.Parts, "")
+}
+
+func (r *reading) hereDocument(w *syntax.Word) string {
+	if w == nil {
+		return ""
+	}
+	return r.parts(w.Parts, "$`\n")
+}
+
+// parts joins the parts of a word. A backslash quotes what is in escapable, or anything if that is empty.
+func (r *reading) parts(parts []syntax.WordPart, escapable string) string {
+	var b strings.Builder
+	for _, part := range parts {
+		switch p := part.(type) {
+		case *syntax.Lit:
+			for i := 0; i < len(p.Value); i++ {
+				if p.Value[i] == '\\' && i+1 < len(p.Value) && (escapable == "" || strings.IndexByte(escapable, p.Value[i+1]) >= 0) {
+					i++
+				}
+				b.WriteByte(p.Value[i])
+			}
+		case *syntax.SglQuoted:
+			s := p.Value
+			if unquoted, err := strconv.Unquote(`"` + s + `"`); p.Dollar && err == nil {
+				s = unquoted
+			} else if p.Dollar {
+				s = "$'" + s + "'"
+			}
+			b.WriteString(s)
+		case *syntax.DblQuoted:
+			b.WriteString(r.parts(p.Parts, "$`\"\\\n"))
+		default:
+			var source strings.Builder
+			_ = syntax.NewPrinter().Print(&source, part)
+			name := strings.Trim(source.String(), "${}")
+			if value, known := r.vars[name]; known {
+				b.WriteString(value)
+			} else {
+				b.WriteString(cmp.Or(source.String(), "$"))
+			}
+		}
+	}
+	return b.String()
+}
+
+// forksItself reports whether a function pipes into itself or starts itself in the background.
+func forksItself(f *syntax.FuncDecl) (found bool) {
+	calls := func(s *syntax.Stmt) bool {
+		c, ok := s.Cmd.(*syntax.CallExpr)
+		return ok && len(c.Args) == 1 && c.Args[0].Lit() == f.Name.Value
+	}
+	syntax.Walk(f.Body, func(node syntax.Node) bool {
+		switch n := node.(type) {
+		case *syntax.BinaryCmd:
+			found = found || n.Op == syntax.Pipe && calls(n.X) && calls(n.Y)
+		case *syntax.Stmt:
+			found = found || n.Background && calls(n)
+		}
+		return !found
+	})
+	return found
+}

@@ -1,0 +1,91 @@
+// Package terminal gives the model a shell, and the processes it leaves running.
+package terminal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"hermes/pkg/agent"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/shell"
+)
+
+const longestTimeout = 24 * 60 * 60 // seconds
+
+type tools struct {
+	home  *home.Home
+	shell *shell.Shell
+	jobs  []*job
+}
+
+// New returns the tools terminal and process.
+func New(h *home.Home, sh *shell.Shell) []agent.Tool {
+	t := &tools{home: h, shell: sh}
+	process := agent.NewTool("process", t.process)
+	process.State = t.stillRunning
+	return []agent.Tool{agent.NewTool("terminal", t.terminal), process}
+}
+
+type terminalArgs struct {
+	Command, Workdir string
+	Timeout          float64
+	Background       bool
+}
+
+func (t *tools) terminal(ctx context.Context, args terminalArgs) (string, error) {
+	if strings.TrimSpace(args.Command) == "" {
+		return "", errors.New("the command is empty")
+	}
+	if t.home.Reveal(args.Command) != args.Command {
+		return "", errors.New("the command holds a [secret:NAME] placeholder, which is not the value; write $NAME, which is set if the user has passed it")
+	}
+	dir := t.shell.Abs(cmp.Or(args.Workdir, "."))
+	if args.Background {
+		return t.background(args.Command, dir)
+	}
+	r, err := t.shell.Run(ctx, args.Command, dir, t.timeout(args.Timeout))
+	output := readable(r.Output)
+	switch {
+	case errors.Is(err, shell.ErrTimeout):
+		return output, fmt.Errorf("%w; give a longer timeout, or background=true", err)
+	case err != nil:
+		return output, err
+	case r.Status == shell.NoSuchDir && args.Workdir == "": // the folder was removed from under the shell
+		t.shell.Chdir(t.shell.Abs(".."))
+	case r.Dir != "" && r.Dir != dir && args.Workdir == "":
+		t.shell.Chdir(r.Dir)
+		output = strings.TrimPrefix(output+"\n", "\n") + "[now in " + r.Dir + "]"
+	}
+	if r.Status != 0 {
+		return output, fmt.Errorf("exit status %d", r.Status)
+	}
+	return output, nil
+}
+
+func (t *tools) timeout(seconds float64) time.Duration {
+	if seconds <= 0 {
+		return t.home.Settings.Terminal.Timeout.Duration
+	}
+	return time.Duration(min(seconds, longestTimeout) * float64(time.Second))
+}
+
+var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[mK]") })
+
+// readable turns output into text that is worth a model's tokens.
+func readable(output string) string {
+	if text.IsBinary(strings.ReplaceAll(output, "\x00", "\n")) || strings.Count(output, "\x00") > len(output)/3 {
+		return fmt.Sprintf("[%s bytes of binary output]", text.Count(len(output)))
+	}
+	if strings.Contains(output, "\x1b[") {
+		output = colours().ReplaceAllString(output, "")
+	}
+	output, _ = text.Repair(strings.ReplaceAll(output, "\x00", `\0`))
+	return strings.TrimRight(output, "\n")
+}
