@@ -14,7 +14,7 @@ import (
 
 // Purge forgets an entry and its earlier wordings: in the target, the archive,
 // the journal and the proposals. If no entry holds match, it looks among those
-// that have already left. It returns the entry.
+// that have already left or never got in. It returns the entry.
 func (s *Store) Purge(t Target, match string) (string, error) {
 	if err := s.run.UserOnly("purging an entry"); err != nil {
 		return "", err
@@ -65,6 +65,13 @@ func (d *draft) wordings(match string, archive []byte) ([]string, error) {
 				past.origins[t] = Origin{}
 			}
 		}
+		unaccepted, failed := d.unaccepted()
+		if failed != nil {
+			return nil, failed
+		}
+		for _, t := range unaccepted {
+			past.origins[t] = Origin{}
+		}
 		// Of the wordings of one entry that match, the last stands for all.
 		for _, later := range slices.Sorted(maps.Keys(past.earlier)) {
 			for _, t := range past.earlier[later] {
@@ -84,6 +91,25 @@ func (d *draft) wordings(match string, archive []byte) ([]string, error) {
 		}
 	}
 	return texts, err
+}
+
+// unaccepted returns the entries in proposals that wait or were rejected.
+func (d *draft) unaccepted() (texts []string, err error) {
+	var edits []journal.Edit
+	changes, errChanges := d.store.Journal.Changes()
+	for _, c := range changes {
+		edits = append(edits, c.Rejected...)
+	}
+	proposals, errPending := d.store.Journal.Pending()
+	for _, p := range proposals {
+		edits = append(edits, p.Files...)
+	}
+	for _, e := range edits {
+		if strings.EqualFold(e.Path, d.path) {
+			texts = append(texts, entries.Parse(e.After.Bytes()).Texts()...)
+		}
+	}
+	return texts, errors.Join(errChanges, errPending)
 }
 
 // A purge is the texts to forget, and the file that held them.

@@ -184,8 +184,12 @@ func (s *Store) vet(path string, b []byte, limit int) error {
 
 // list lays texts out for an error message.
 func list(texts []string) string {
+	const most = 200
 	var b strings.Builder
-	for _, t := range texts {
+	for i, t := range texts {
+		if i == most {
+			return b.String() + "\n  and " + text.Count(len(texts)-most) + " more"
+		}
 		fmt.Fprintf(&b, "\n  - %s", strings.ReplaceAll(t, "\n", "\n    "))
 	}
 	return b.String()

@@ -9,12 +9,16 @@ import (
 // list, which a file would give back in pieces anyway.
 func Split(s string) []string {
 	f := Parse([]byte(s))
-	if f.FirstItem() == 0 && !f.list {
-		return f.Texts()
+	if f.FirstItem() == 0 {
+		return f.blocks
 	}
-	var texts []string
-	for _, t := range f.headed() {
-		texts = append(texts, Split(t)...)
+	return f.flatten()
+}
+
+// flatten returns all the words of f as entries, none of which is a list.
+func (f *File) flatten() (texts []string) {
+	for _, s := range f.headed() {
+		texts = append(texts, Split(s)...)
 	}
 	return texts
 }
@@ -39,6 +43,8 @@ func (f *File) InsertBefore(next, s string) {
 	}
 	n := len(f.lines)
 	switch last := f.nonBlank(n-1, -1); {
+	case last < 0 && Parse([]byte(s)).list: // alone, it would pass for a heading
+		f.splice(n, n, item("- ", s))
 	case last < 0 || isDelimiter(f.lines[last]):
 		f.splice(n, n, s+"\n")
 	case f.list:
@@ -102,13 +108,11 @@ func (f *File) Detach(s, head string) {
 
 // Format returns the file as the original would write it, plus a final newline.
 func (f *File) Format() []byte {
-	out := Parse(nil)
-	for _, s := range f.headed() {
-		for _, part := range Split(s) {
-			out.Add(part)
-		}
+	s := Parse([]byte(strings.Join(f.flatten(), Delimiter))).String()
+	if s == "" {
+		return nil
 	}
-	return out.Bytes()
+	return []byte(s + "\n")
 }
 
 // headed returns the entries, each led by the headings between it and the one

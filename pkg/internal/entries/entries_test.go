@@ -22,6 +22,7 @@ func TestParse(t *testing.T) {
 		"a\n§\n- b\n- c\n":                  {"a", "- b\n- c"},
 		"a\n§\nb\n## H\n- c\n- d\n":         {"a", "b", "c", "d"},
 		"a\n§\n```\n# c\n- d\n```":          {"a", "```\n# c\n- d\n```"},
+		"-\u00A0a\n-\tb\n-c":                {"a", "b", "-c"},
 		"# Me\n":                            nil,
 		"# Me\nThings:\n- a\n  - b\n1. c":   {"Things:", "a\n- b", "c"},
 		"Some prose\nhere.\n\n* a\n\n* b\n": {"Some prose\nhere.", "a", "b"},
@@ -31,6 +32,15 @@ func TestParse(t *testing.T) {
 	} {
 		if got := Parse([]byte(file)).Texts(); !slices.Equal(got, want) {
 			t.Errorf("Parse(%q) = %q, want %q", file, got, want)
+		}
+	}
+}
+
+func TestEntryThatLooksLikeAHeading(t *testing.T) {
+	for _, file := range []string{"", "a\n", "- a\n"} {
+		f := Parse([]byte(file))
+		if f.Add(Split("# of kids: 2")[0]); !f.Has("# of kids: 2") {
+			t.Errorf("adding to %q gave %q", file, f.Bytes())
 		}
 	}
 }

@@ -29,8 +29,9 @@ type File struct {
 	lines   []string // as saved, with their ends
 	blocks  []string
 	entries []Entry // repeats included
-	divided bool    // it has a delimiter
-	list    bool    // it has none, and is a list
+	texts   map[string]bool
+	divided bool // it has a delimiter
+	list    bool // it has none, and is a list
 }
 
 // Parse reads a memory file, however it was saved.
@@ -73,7 +74,7 @@ func (f *File) Texts() []string {
 }
 
 // Has reports whether s is an entry.
-func (f *File) Has(s string) bool { return f.index(s) >= 0 }
+func (f *File) Has(s string) bool { return f.texts[s] }
 
 func (f *File) index(s string) int {
 	return slices.IndexFunc(f.entries, func(e Entry) bool { return e.Text == s })
@@ -94,7 +95,7 @@ func (f *File) FirstItem() int {
 }
 
 func (f *File) scan() {
-	f.blocks, f.entries = nil, nil
+	f.blocks, f.entries, f.texts = nil, nil, map[string]bool{}
 	f.divided = slices.ContainsFunc(f.lines, isDelimiter)
 	seen, start := map[string]bool{}, 0
 	for i := 0; i <= len(f.lines); i++ {
@@ -178,6 +179,7 @@ func (f *File) collect(start, end int, bullet string) {
 	lines[0] = lines[0][len(bullet):]
 	if s := clean(lines, len(bullet)); s != "" {
 		f.entries = append(f.entries, Entry{Text: s, Line: start + 1, end: end, bullet: bullet})
+		f.texts[s] = true
 	}
 }
 
@@ -209,14 +211,14 @@ func isHeading(line string) bool {
 // bulletOf returns the marker that opens a list item, with its space, or "".
 func bulletOf(line string) string {
 	rest := strings.TrimLeft(line, "0123456789")
-	markers := []string{"- ", "* ", "+ ", "• "}
+	markers := "-*+•"
 	if len(rest) < len(line) {
-		markers = []string{". ", ") "}
+		markers = ".)"
 	}
-	for _, m := range markers {
-		if strings.HasPrefix(rest, m) {
-			return line[:len(line)-len(rest)+len(m)]
-		}
+	marker, m := utf8.DecodeRuneInString(rest)
+	space, n := utf8.DecodeRuneInString(rest[m:])
+	if !strings.ContainsRune(markers, marker) || !strings.ContainsRune(" \t\u00A0", space) {
+		return ""
 	}
-	return ""
+	return line[:len(line)-len(rest)+m+n]
 }
