@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 	"strings"
 	"unicode"
 
@@ -46,7 +47,16 @@ type grammar struct {
 	Reindex   bool   `xor:"action" help:"Build the index anew. It keeps itself fresh without this."`
 }
 
+// A search is over before its garbage matters, and a rebuild runs fastest when
+// it collects only as often as its memory requires.
+const (
+	gcPercent   = 400
+	memoryLimit = 240 << 20
+)
+
 func main() {
+	debug.SetGCPercent(gcPercent)
+	debug.SetMemoryLimit(memoryLimit)
 	keepExclusions(os.Args[1:])
 	cli.Main("hermes-search", description, &grammar{})
 }

@@ -2,9 +2,7 @@ package search
 
 import (
 	"cmp"
-	"container/heap"
 	"math"
-	"slices"
 	"time"
 
 	"hermes/pkg/internal/words"
@@ -12,27 +10,6 @@ import (
 	"hermes/pkg/search/internal/store"
 	"hermes/pkg/session"
 )
-
-// A queue gives out candidates best first, and of equals the newest. Few are
-// ever taken, so sorting them all would be wasted.
-type queue []candidate
-
-func (q queue) Len() int      { return len(q) }
-func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q queue) Less(i, j int) bool {
-	a, b := &q[i], &q[j]
-	if a.score != b.score {
-		return a.score > b.score
-	}
-	return a.time > b.time || a.time == b.time && a.id < b.id
-}
-
-func (q *queue) Push(c any) { *q = append(*q, c.(candidate)) }
-func (q *queue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
-}
 
 // Routine sessions are many and alike. Beyond this many hits for one job, or in
 // all, theirs come after everything else.
@@ -56,15 +33,15 @@ type place struct {
 	line uint32 // 0 for the whole file
 }
 
-func (r *ranking) choose(candidates []candidate, swept bool) ([]Hit, error) {
+func (r *ranking) choose(swept bool) ([]Hit, error) {
 	c := &chooser{ranking: r, swept: swept, taken: map[place]bool{}}
 	limit := cmp.Or(r.req.Limit, math.MaxInt)
-	waiting := queue(candidates)
-	heap.Init(&waiting)
 	var deferred []candidate
 	byJob, routine := map[[2]string]int{}, 0
-	for len(waiting) > 0 && len(c.hits) < limit {
-		next := heap.Pop(&waiting).(candidate)
+	for next := range r.candidates() {
+		if len(c.hits) == limit {
+			break
+		}
 		o := r.ix.Origins[r.ix.Files[r.ix.FileOf(next.id)].Origin]
 		job := [2]string{o.Source, o.Job}
 		if isRoutine(o) && len(r.filter.sources) != 1 && (byJob[job] == hitsPerJob || routine == routineHits) {
@@ -134,7 +111,7 @@ func (c *chooser) context(f *store.File, from, to uint32) (hits []Hit) {
 			hits = append(hits, c.hit(f, c.ix.Row(id), p, nil))
 		}
 	}
-	return slices.Clip(hits)
+	return hits
 }
 
 func (c *chooser) hit(f *store.File, row store.Row, p passage, marks []query.Span) Hit {
@@ -147,7 +124,7 @@ func (c *chooser) hit(f *store.File, row store.Row, p passage, marks []query.Spa
 	hit.Snippet, hit.Marks = excerpt(p.text, marks, at, snippetSize)
 	hit.Text, _ = excerpt(p.text, nil, at, textSize)
 	if o.Kind == Sessions {
-		hit.Session = session.IDOf(f.Path)
+		hit.Session = session.IDOf(hit.Path)
 	} else {
 		hit.Line += linesBefore(p.text, at)
 	}

@@ -7,7 +7,6 @@ import (
 	"hash/crc32"
 	"iter"
 	"maps"
-	"math"
 	"os"
 	"slices"
 	"strings"
@@ -51,7 +50,7 @@ type passage struct {
 func (p *passage) row() store.Row {
 	return store.Row{
 		Line:  uint32(p.line),
-		Time:  uint32(min(max(p.time.Unix(), 0), math.MaxUint32)),
+		Time:  uint32(min(max(p.time.Unix(), 0), unopened-1)),
 		Sum:   crc32.ChecksumIEEE([]byte(p.text)),
 		Voice: uint8(p.voice),
 	}

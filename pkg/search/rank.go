@@ -30,7 +30,7 @@ type ranking struct {
 	filter *filter
 
 	scores   []float32 // by id: the passage's own match
-	demands  []uint16  // by id: how many of the query's required groups it may meet
+	demands  []uint16  // by id: how many of the query's required groups it may meet; nil if it has none
 	topics   []float32 // by file: the match of its text as a whole
 	named    [256]bool // by Row.Speaker
 	meanings map[uint32]float32
@@ -42,15 +42,15 @@ const excluded = 1<<16 - 1
 
 func (r *ranking) uses(s Signal) bool { return r.req.Without&s == 0 }
 
-// rank returns the passages that may be hits, with their scores.
-func (r *ranking) rank(ctx context.Context) ([]candidate, error) {
+// rank scores passages by their own text.
+func (r *ranking) rank(ctx context.Context) error {
 	r.scores, r.topics = make([]float32, r.ix.IDs()), make([]float32, len(r.ix.Files))
 	m := &matcher{ix: r.ix, warnf: r.Home.Warnf, scratch: make([]store.Places, r.ix.IDs())}
 	if err := r.matchWords(m); err != nil {
-		return nil, err
+		return err
 	}
 	r.matchMeaning(ctx)
-	return r.weigh(), nil
+	return nil
 }
 
 // matchWords scores passages and files by BM25, and notes which meet the query's demands.
@@ -94,6 +94,9 @@ func (r *ranking) matchWords(m *matcher) error {
 }
 
 func (r *ranking) noteDemands(matches map[*query.Clause]match) {
+	if len(matches) == 0 {
+		return
+	}
 	r.demands = make([]uint16, r.ix.IDs())
 	for i, group := range r.query.Required {
 		for _, c := range group {

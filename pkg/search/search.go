@@ -84,9 +84,9 @@ func (s *Searcher) Search(ctx context.Context, req Request) ([]Hit, error) {
 	var hits []Hit
 	err = s.withIndex(ctx, glance, func(ix *store.Index, swept bool) error {
 		r := &ranking{Searcher: s, ix: ix, req: req, query: q, filter: filter}
-		candidates, err := r.rank(ctx)
+		err := r.rank(ctx)
 		if err == nil {
-			hits, err = r.choose(candidates, swept)
+			hits, err = r.choose(swept)
 		}
 		return err
 	})

@@ -12,7 +12,7 @@ import (
 
 // alwaysChecked is how many of the newest logs each search looks at, for the
 // sake of programs that write logs and leave no mark.
-const alwaysChecked = 200
+const alwaysChecked = 100
 
 // A survey is what differs between the home and the index.
 type survey struct {

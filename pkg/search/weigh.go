@@ -8,7 +8,7 @@ import (
 	"hermes/pkg/session"
 )
 
-// What each signal is worth. These are round numbers, not fitted to any data.
+// What each signal is worth. The numbers are round, so as not to fit any one corpus.
 const (
 	asideWeight    = 0.1 // of a name or a date, as a word of the query
 	proximityShare = 0.5 // of the commoner word's rarity
@@ -25,86 +25,101 @@ const (
 
 const nearDate = 3 * 24 * time.Hour
 
-// A candidate is a passage that may be a hit.
-type candidate struct {
-	id, time uint32
-	score    float32
-}
-
 // isRoutine reports whether sessions of an origin run without anyone taking part.
 func isRoutine(o store.Origin) bool {
 	return o.Source == session.SourceCron || o.Source == session.SourceDelegate || o.Source == session.SourceLearn
 }
 
-// weigh applies the filter, and all signals that need more than the words.
-func (r *ranking) weigh() []candidate {
-	weights := make([]float32, len(r.ix.Origins))
+// A weigher applies the filter, and all signals that need more than the words.
+type weigher struct {
+	*ranking
+	weights    []float32 // by origin; 0 if the filter refuses it
+	topicScale float32
+}
+
+func (r *ranking) newWeigher() *weigher {
+	w := &weigher{ranking: r, weights: make([]float32, len(r.ix.Origins))}
 	for i, o := range r.ix.Origins {
 		switch {
 		case !r.filter.allowsOrigin(o):
 		case isRoutine(o):
-			weights[i] = routineWeight
+			w.weights[i] = routineWeight
 		case o.Kind == Skills:
-			weights[i] = skillWeight
+			w.weights[i] = skillWeight
 		default:
-			weights[i] = 1
+			w.weights[i] = 1
 		}
 	}
-	best, matched := float32(0), 0
-	for _, score := range r.scores {
-		if score > 0 {
-			best, matched = max(best, score), matched+1
-		}
-	}
-	var topicScale float32
-	if r.uses(Topic) && matched > 0 && slices.Max(r.topics) > 0 {
-		topicScale = topicShare * best / slices.Max(r.topics)
-	}
-
-	var candidates []candidate
-	for i := range r.ix.Files {
-		f := &r.ix.Files[i]
-		if weights[f.Origin] == 0 || r.topics[i] == 0 && r.meanings == nil && !r.browsing || r.isCallers(f.Path) {
-			continue
-		}
-		if candidates == nil {
-			candidates = make([]candidate, 0, matched)
-		}
-		candidates = r.weighFile(candidates, f, weights[f.Origin], topicScale*r.topics[i])
-	}
-	return candidates
+	return w
 }
 
-func (r *ranking) weighFile(candidates []candidate, f *store.File, weight, topic float32) []candidate {
-	scores := r.scores[f.First : f.First+f.Count]
+// files returns an unopened candidate for each file that may hold a hit.
+func (w *weigher) files() []candidate {
+	files := make([]candidate, 0, len(w.ix.Files))
+	var best, bestTopic float32
+	for i := range w.ix.Files {
+		f := &w.ix.Files[i]
+		if w.weights[f.Origin] == 0 || w.topics[i] == 0 && w.meanings == nil && !w.browsing || w.isCallers(f.Path) {
+			continue
+		}
+		var peak, sum float32
+		for _, score := range w.scores[f.First : f.First+f.Count] {
+			if sum += score; score > peak {
+				peak = score
+			}
+		}
+		best, bestTopic = max(best, peak), max(bestTopic, w.topics[i])
+		// The most that a passage and its neighbours can come to.
+		bound := peak + min(answerShare*(sum-peak), (answerShare+3*neighbourShare)*peak)
+		files = append(files, candidate{uint32(i), unopened, bound})
+	}
+	if w.uses(Topic) && bestTopic > 0 {
+		w.topicScale = topicShare * best / bestTopic
+	}
+	lift := float32(1.001) // for rounding
+	if slices.Contains(w.named[:], true) {
+		lift *= speakerLift
+	}
+	for i, c := range files {
+		f := &w.ix.Files[c.id]
+		if w.browsing {
+			c.score++
+		}
+		files[i].score = (c.score + w.topicScale*w.topics[c.id]) * w.weights[f.Origin] * lift * w.bestDateLift(f)
+	}
+	return files
+}
+
+func (w *weigher) bestDateLift(f *store.File) float32 {
+	lift := float32(1)
+	for id := f.First; id < f.First+f.Count && !w.query.Date.IsZero(); id++ {
+		lift = max(lift, w.dateLift(w.ix.Row(id)))
+	}
+	return lift
+}
+
+// open gives add the candidates in a file.
+func (w *weigher) open(file int, add func(candidate)) {
+	f := &w.ix.Files[file]
+	scores := w.scores[f.First : f.First+f.Count]
 	// The answer to a question often repeats none of its words. It is a hit only
 	// next to a message that says a good part of what this session has to say.
 	var strong float32
-	if r.query.Question && len(scores) > 0 {
-		strong = answerShare * slices.Max(scores) / 2
+	for _, score := range scores {
+		strong = max(strong, answerShare*score/2)
 	}
-	demands := len(r.query.Required)
 	for i, own := range scores {
-		id := f.First + uint32(i)
-		if own == 0 && !r.query.Question {
+		id, around := f.First+uint32(i), w.around(scores, i)
+		switch {
+		case w.browsing && w.within(w.ix.Row(id), 0):
+			own++
+		case own == 0 && (!w.query.Question || w.browsing || around <= strong || w.ix.Origins[f.Origin].Kind != Sessions):
 			continue
 		}
-		around := r.around(scores, i)
-		if own == 0 && around <= strong && !r.browsing || int(r.demands[id]) != demands {
-			continue
+		if row := w.ix.Row(id); w.filter.allowsRow(row) && (w.demands == nil || int(w.demands[id]) == len(w.query.Required)) {
+			add(candidate{id, row.Time, (own + around + w.topicScale*w.topics[file]) * w.weights[f.Origin] * w.lift(row)})
 		}
-		row := r.ix.Row(id)
-		if !r.filter.allowsRow(row) {
-			continue
-		}
-		if r.browsing && r.within(row, 0) {
-			own = max(own, 1)
-		} else if r.browsing && own == 0 {
-			continue
-		}
-		candidates = append(candidates, candidate{id, row.Time, (own + around + topic) * weight * r.lift(row)})
 	}
-	return candidates
 }
 
 // around returns what the passage at i gains from its neighbours.
@@ -129,14 +144,18 @@ func (r *ranking) lift(row store.Row) float32 {
 	if r.named[row.Speaker] {
 		lift *= speakerLift
 	}
+	return lift * r.dateLift(row)
+}
+
+func (r *ranking) dateLift(row store.Row) float32 {
 	switch {
 	case r.query.Date.IsZero() || !r.uses(Dates):
 	case r.within(row, 0):
-		lift *= dateLift
+		return dateLift
 	case r.within(row, nearDate):
-		lift *= nearDateLift
+		return nearDateLift
 	}
-	return lift
+	return 1
 }
 
 // within reports whether a passage is from the query's date, give or take slack.

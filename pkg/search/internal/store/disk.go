@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // A seal vouches for the first size bytes of a file. Reading all of the index
@@ -82,16 +84,21 @@ func (d *disk) readLocked(name string) ([]byte, error) {
 	if b, ok := d.held[name]; ok || size == 0 {
 		return b, nil
 	}
-	f, err := os.Open(d.path(name))
+	b, err := mapFile(d.path(name), size)
+	if err == nil {
+		_ = unix.Madvise(b, unix.MADV_RANDOM) // reading ahead would make large pieces too
+		d.mapped = append(d.mapped, b)
+	}
+	return b, err
+}
+
+func mapFile(path string, size int64) ([]byte, error) {
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	b, err := syscall.Mmap(int(f.Fd()), 0, int(size), syscall.PROT_READ, syscall.MAP_SHARED)
-	if err == nil {
-		d.mapped = append(d.mapped, b)
-	}
-	return b, err
+	return syscall.Mmap(int(f.Fd()), 0, int(size), syscall.PROT_READ, syscall.MAP_SHARED)
 }
 
 func (d *disk) unmap() {
@@ -100,6 +107,10 @@ func (d *disk) unmap() {
 	}
 	d.mapped = nil
 }
+
+// Linux caches a file in pieces as large as the writes that made it, and maps a
+// whole piece when one byte is read. Small writes keep a search small.
+const writeSize = 32 << 10
 
 // extend adds b to the sealed part of a file, over whatever a crash left there.
 func (d *disk) extend(name string, b []byte) error {
@@ -118,7 +129,9 @@ func (d *disk) extend(name string, b []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = f.WriteAt(b, s.size)
+	for at := 0; at < len(b) && err == nil; at += writeSize {
+		_, err = f.WriteAt(b[at:min(at+writeSize, len(b))], s.size+int64(at))
+	}
 	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
+	"strings"
+	"unsafe"
 )
 
 // magic must change with the layout of any file, and with how text becomes terms.
@@ -25,7 +27,7 @@ func decodeManifest(b []byte, c *Catalog, d *disk) error {
 	if end < len(magic) || !bytes.HasPrefix(b, []byte(magic)) || crc32.ChecksumIEEE(b[:end]) != binary.LittleEndian.Uint32(b[end:]) {
 		return ErrDamaged
 	}
-	in := &codec{reading: true, buf: b[len(magic):end], text: string(b[len(magic):end])}
+	in := &codec{reading: true, buf: b[len(magic):end]}
 	in.manifest(c, d)
 	return nil
 }
@@ -36,13 +38,12 @@ func decodeManifest(b []byte, c *Catalog, d *disk) error {
 type codec struct {
 	reading bool
 	buf     []byte
-	text    string // buf again, so that strings are read without allocating
 	at      int
 }
 
 func (c *codec) manifest(cat *Catalog, d *disk) {
 	list(c, &cat.Files, func(f *File) {
-		c.string(&f.Path)
+		c.borrowed(&f.Path)
 		number(c, &f.Stamp)
 		for _, n := range [...]*uint32{&f.First, &f.Count, &f.Words, &f.Origin} {
 			number(c, n)
@@ -90,9 +91,15 @@ func (c *codec) bool(b *bool) {
 }
 
 func (c *codec) string(s *string) {
+	c.borrowed(s)
+	*s = strings.Clone(*s)
+}
+
+// borrowed reads a string that is valid only as long as buf.
+func (c *codec) borrowed(s *string) {
 	n := len(*s)
 	if number(c, &n); c.reading {
-		*s, c.at = c.text[c.at:c.at+n], c.at+n
+		*s, c.at = unsafe.String(unsafe.SliceData(c.buf[c.at:]), n), c.at+n
 	} else {
 		c.buf = append(c.buf, *s...)
 	}

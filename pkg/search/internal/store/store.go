@@ -34,6 +34,8 @@ type Index struct {
 	lock   *os.File
 	reader *index.Snapshot // nil while the index is empty
 	rows   []byte
+
+	manifest []byte // mapped; the paths in Files point into it
 }
 
 // Open locks and opens the index in dir, which is empty if it was missing,
@@ -70,11 +72,14 @@ func Guard(f func() error) (err error) {
 }
 
 func (ix *Index) load() error {
-	b, err := os.ReadFile(ix.disk.path(manifestName))
+	info, err := os.Stat(ix.disk.path(manifestName))
 	if err != nil {
 		return err
 	}
-	if err := decodeManifest(b, &ix.Catalog, ix.disk); err != nil {
+	if ix.manifest, err = mapFile(ix.disk.path(manifestName), info.Size()); err != nil {
+		return err
+	}
+	if err := decodeManifest(ix.manifest, &ix.Catalog, ix.disk); err != nil {
 		return err
 	}
 	if err := ix.disk.verify(false); err != nil {
@@ -143,8 +148,11 @@ func (ix *Index) Resealed() bool { return ix.disk.resealed }
 // Unlock lets other processes in. The index can still be read.
 func (ix *Index) Unlock() { _ = ix.lock.Close() }
 
-// Close releases the index.
+// Close releases the index. The paths in Files must not be used afterwards.
 func (ix *Index) Close() {
 	ix.detach()
 	ix.Unlock()
+	if ix.manifest != nil {
+		_ = syscall.Munmap(ix.manifest)
+	}
 }
