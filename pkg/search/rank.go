@@ -37,6 +37,9 @@ type ranking struct {
 	browsing bool // the query says when, but not what
 }
 
+// dense is how many matches will touch most pages of a table by id.
+const dense = 1000
+
 // excluded is more demands than a query can make.
 const excluded = 1<<16 - 1
 
@@ -67,12 +70,20 @@ func (r *ranking) matchWords(m *matcher) error {
 	passages, total := r.ix.Totals()
 	meanLength := float64(total) / float64(max(passages, 1))
 	var previous []store.Posting
+	populated := false
 	for i, weight := range r.clauseWeights() {
 		found, ok := matches[r.query.Wanted[i]]
 		if !ok {
 			var err error
 			if found, err = m.match(r.query.Wanted[i]); err != nil {
 				return err
+			}
+		}
+		if len(found.where) > dense && !populated {
+			populated = true
+			populate(r.scores)
+			if len(r.query.Wanted) > 1 {
+				populate(m.scratch)
 			}
 		}
 		for _, term := range found.terms {

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -62,15 +63,8 @@ func (w *weigher) files() []candidate {
 		if w.weights[f.Origin] == 0 || w.topics[i] == 0 && w.meanings == nil && !w.browsing || w.isCallers(f.Path) {
 			continue
 		}
-		var peak, sum float32
-		for _, score := range w.scores[f.First : f.First+f.Count] {
-			if sum += score; score > peak {
-				peak = score
-			}
-		}
+		peak, bound := peaks(w.scores[f.First : f.First+f.Count])
 		best, bestTopic = max(best, peak), max(bestTopic, w.topics[i])
-		// The most that a passage and its neighbours can come to.
-		bound := peak + min(answerShare*(sum-peak), (answerShare+3*neighbourShare)*peak)
 		files = append(files, candidate{uint32(i), unopened, bound})
 	}
 	if w.uses(Topic) && bestTopic > 0 {
@@ -88,6 +82,22 @@ func (w *weigher) files() []candidate {
 		files[i].score = (c.score + w.topicScale*w.topics[c.id]) * w.weights[f.Origin] * lift * w.bestDateLift(f)
 	}
 	return files
+}
+
+// peaks returns the best of a file's scores, alone and with its neighbours'.
+func peaks(scores []float32) (alone, together float32) {
+	// Floats that are not negative compare as their bits do, and those need no branch.
+	var best, bestSum uint32
+	var before2, before, own, after, after2 float32
+	for i := range len(scores) + 2 {
+		before2, before, own, after, after2 = before, own, after, after2, 0
+		if i < len(scores) {
+			after2 = scores[i]
+		}
+		sum := own + answerShare*before + neighbourShare*(before2+after+after2)
+		best, bestSum = max(best, math.Float32bits(own)), max(bestSum, math.Float32bits(sum))
+	}
+	return math.Float32frombits(best), math.Float32frombits(bestSum)
 }
 
 func (w *weigher) bestDateLift(f *store.File) float32 {
