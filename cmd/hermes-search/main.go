@@ -5,7 +5,6 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
-	"unicode"
 
 	"hermes/cmd/internal/cli"
 	"hermes/cmd/internal/progress"
@@ -66,8 +65,8 @@ func keepExclusions(args []string) {
 	afterWord := false
 	for i, arg := range args {
 		rest, dashed := strings.CutPrefix(arg, "-")
-		isWord := len(rest) > 2 && !strings.HasPrefix(rest, "-") && strings.Trim(rest, "lqvnC0123456789") != ""
-		if dashed && afterWord && isWord && !unicode.IsDigit(rune(rest[0])) {
+		shortFlags := strings.Trim(rest, "lqvnC0123456789") == "" // as in -ln5
+		if dashed && afterWord && len(rest) > 2 && rest[0] != '-' && !shortFlags {
 			args[i] = " " + arg
 		}
 		afterWord = afterWord || !dashed

@@ -81,7 +81,7 @@ func (w *weigher) files() []candidate {
 		}
 		files[i].score = (c.score + w.topicScale*w.topics[c.id]) * w.weights[f.Origin] * lift * w.bestDateLift(f)
 	}
-	return files
+	return slices.DeleteFunc(files, func(c candidate) bool { return c.score == 0 })
 }
 
 // peaks returns the best of a file's scores, alone and with its neighbours'.
@@ -100,10 +100,15 @@ func peaks(scores []float32) (alone, together float32) {
 	return math.Float32frombits(best), math.Float32frombits(bestSum)
 }
 
-func (w *weigher) bestDateLift(f *store.File) float32 {
-	lift := float32(1)
-	for id := f.First; id < f.First+f.Count && !w.query.Date.IsZero(); id++ {
-		lift = max(lift, w.dateLift(w.ix.Row(id)))
+// bestDateLift is 0 for a file that has nothing from the filter's dates.
+func (w *weigher) bestDateLift(f *store.File) (lift float32) {
+	if w.query.Date.IsZero() && w.req.Since+w.req.Until == "" {
+		return 1
+	}
+	for id := f.First; id < f.First+f.Count; id++ {
+		if row := w.ix.Row(id); w.filter.allowsTime(int64(row.Time)) {
+			lift = max(lift, w.dateLift(row))
+		}
 	}
 	return lift
 }

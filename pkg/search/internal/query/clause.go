@@ -147,11 +147,19 @@ func unspaced(t words.Token) bool {
 	return words.Unspaced(r)
 }
 
-// find returns where c occurs in text, which has the given tokens.
+// concerns reports whether a token of text could be part of an occurrence of c.
+func (c *Clause) concerns(text string, t words.Token) bool {
+	if c.Prefix != "" {
+		return strings.HasPrefix(squeeze(text[t.Start:t.End]), c.Prefix)
+	}
+	return slices.Contains(c.Terms, t.Term)
+}
+
+// find returns where c occurs in text, given at least the tokens that concern it.
 func (c *Clause) find(text string, tokens []words.Token) (spans []Span) {
-	where := func(match func(words.Token) bool) (spans []Span) {
+	concerned := func() (spans []Span) {
 		for _, t := range tokens {
-			if match(t) {
+			if c.concerns(text, t) {
 				spans = append(spans, Span{t.Start, t.End})
 			}
 		}
@@ -163,11 +171,12 @@ func (c *Clause) find(text string, tokens []words.Token) (spans []Span) {
 			return []Span{{i, i + len(c.Literal)}}
 		}
 	case c.Prefix != "":
-		return where(func(t words.Token) bool { return strings.HasPrefix(squeeze(text[t.Start:t.End]), c.Prefix) })
+		return concerned()
 	case c.Phrase:
 		whole := slices.DeleteFunc(slices.Clone(tokens), func(t words.Token) bool { return t.Kind != words.Word })
 		for i, n := 0, len(c.Terms); i+n <= len(whole); i++ {
-			if slices.EqualFunc(whole[i:i+n], c.Terms, func(t words.Token, term string) bool { return t.Term == term }) {
+			adjacent := whole[i+n-1].Place-whole[i].Place == n-1
+			if adjacent && slices.EqualFunc(whole[i:i+n], c.Terms, func(t words.Token, term string) bool { return t.Term == term }) {
 				spans = append(spans, Span{whole[i].Start, whole[i+n-1].End})
 			}
 		}
@@ -176,7 +185,7 @@ func (c *Clause) find(text string, tokens []words.Token) (spans []Span) {
 			return !slices.ContainsFunc(tokens, func(t words.Token) bool { return t.Term == term })
 		}
 		if slices.ContainsFunc(c.Spellings, func(terms []string) bool { return !slices.ContainsFunc(terms, lacks) }) {
-			return where(func(t words.Token) bool { return slices.Contains(c.Terms, t.Term) })
+			return concerned()
 		}
 	}
 	return spans

@@ -106,7 +106,7 @@ func split(s string) (items []item) {
 			}
 		}
 		end := strings.IndexFunc(s+" ", unicode.IsSpace)
-		if word := s[:end]; Excludes(word) {
+		if word := s[:end]; excludes(word) {
 			items = append(items, item{text: word[1:], negated: true})
 		} else {
 			items = append(items, item{text: word})
@@ -116,8 +116,8 @@ func split(s string) (items []item) {
 	return items
 }
 
-// Excludes reports whether word is -word, and not a flag like --dry-run or -rf.
-func Excludes(word string) bool {
+// excludes reports whether word is -word, and not a flag like --dry-run or -rf.
+func excludes(word string) bool {
 	rest, dashed := strings.CutPrefix(word, "-")
 	first, _ := utf8.DecodeRuneInString(rest)
 	return dashed && unicode.IsLetter(first) && len(rest) > 2
@@ -154,7 +154,13 @@ type Span struct{ Start, End int }
 // Check reads a text that the index proposed. It returns where the wanted
 // clauses occur, in order, and whether the text meets the query's demands.
 func (q *Query) Check(sp *words.Splitter, text string) (marks []Span, ok bool) {
-	tokens := slices.Collect(sp.Tokens(text))
+	clauses := slices.Concat(q.Wanted, slices.Concat(q.Required...), q.Excluded)
+	var tokens []words.Token // not all: a text can be megabytes long
+	for t := range sp.Tokens(text) {
+		if slices.ContainsFunc(clauses, func(c *Clause) bool { return c.concerns(text, t) }) {
+			tokens = append(tokens, t)
+		}
+	}
 	occurs := func(c *Clause) bool { return len(c.find(text, tokens)) > 0 }
 	for _, group := range q.Required {
 		if !slices.ContainsFunc(group, occurs) {
