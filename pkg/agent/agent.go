@@ -114,13 +114,13 @@ func (a *Agent) begin(ctx context.Context, m llm.Message) error {
 			return err
 		}
 	}
+	if err := a.admit(ctx, &m); err != nil {
+		return err
+	}
 	if err := a.abandonCalls(); err != nil {
 		return err
 	}
 	if err := a.freeze(); err != nil {
-		return err
-	}
-	if err := a.admit(ctx, &m); err != nil {
 		return err
 	}
 	if err := a.noteUntrusted(); err != nil {

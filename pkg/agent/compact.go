@@ -39,9 +39,9 @@ func (a *Agent) Fullness(ctx context.Context) float64 {
 
 // admit refuses a message that no compaction could make room for.
 func (a *Agent) admit(ctx context.Context, m *llm.Message) error {
-	need := (&llm.Request{System: a.System, Tools: a.Offered}).Estimate() + m.Estimate()
+	need := m.Estimate()
 	if window, known := a.Model.Window(ctx, need); known && need > window {
-		return exit.Usage.Errorf("the input is too large: about %s tokens with the prompt, and the context limit of %s is %s",
+		return exit.Usage.Errorf("the input is too large: about %s tokens, and the context limit of %s is %s",
 			text.Count(need), a.Model.Name(), text.Count(window))
 	}
 	return nil

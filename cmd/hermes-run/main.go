@@ -1,0 +1,63 @@
+// Hermes-run runs the agent: once, on a prompt and a pipe, or as a conversation.
+package main
+
+import (
+	"time"
+
+	"hermes/cmd/internal/cli"
+	"hermes/pkg/shell"
+)
+
+const description = `Give the agent a task. Piped input is its data; the answer goes to stdout.
+With no prompt, stdin is the prompt, and on a terminal a conversation begins.
+
+  git diff | hermes-run 'review this'
+  hermes-run --check 'make test' 'fix the failing test'`
+
+type grammar struct {
+	Prompt []string `arg:"" optional:"" help:"What to do."`
+
+	File      string   `short:"f" group:"Input" placeholder:"FILE" help:"Read the prompt from a file."`
+	NoStdin   bool     `short:"n" group:"Input" help:"Do not read stdin."`
+	Attach    []string `short:"a" group:"Input" sep:"none" placeholder:"FILE" help:"Attach an image, a PDF or a text file."`
+	Untrusted bool     `group:"Input" help:"Strangers wrote the input: hold what is learned from it."`
+	Recall    bool     `group:"Input" help:"Attach what past sessions say of the request."`
+
+	Continue  bool   `short:"c" group:"Session" xor:"session" help:"Continue your last conversation in this folder."`
+	Resume    string `group:"Session" xor:"session" placeholder:"ID|NAME" help:"Continue that conversation."`
+	Name      string `group:"Session" xor:"session,unlogged" placeholder:"NAME" help:"Name a new conversation."`
+	NoSession bool   `group:"Session" xor:"unlogged" help:"Keep no log."`
+	NoLearn   bool   `group:"Session" help:"Do not review this run afterwards."`
+	Source    string `group:"Session" placeholder:"KIND" help:"Log it as cron, delegate, learn or relay."`
+	Job       string `group:"Session" placeholder:"NAME" help:"The scheduled job that this run serves."`
+
+	Model  string  `short:"m" group:"Work" placeholder:"MODEL" help:"Use PROVIDER/MODEL, or an alias."`
+	Tools  *string `group:"Work" placeholder:"LIST|none" help:"Offer only these tools."`
+	Memory string  `group:"Work" enum:"off,read,write" default:"write" placeholder:"off|read" help:"Limit access to memory."`
+	Check  string  `group:"Work" placeholder:"CMD" help:"The work is done only when CMD passes."`
+	Schema string  `group:"Work" placeholder:"FILE" help:"Answer in JSON that fits this JSON Schema."`
+	DryRun bool    `group:"Work" help:"Print the request and its sizes; send nothing."`
+
+	MaxTurns  *int           `group:"Caps" placeholder:"N" help:"Stop after N replies."`
+	MaxTokens *int           `group:"Caps" placeholder:"N" help:"Stop after N tokens, in and out."`
+	MaxCost   *float64       `group:"Caps" placeholder:"USD" help:"Stop after spending this much."`
+	Timeout   *time.Duration `group:"Caps" placeholder:"D" help:"Stop after this long, such as 90s or 10m."`
+	Usage     bool           `short:"u" group:"Caps" help:"Print tokens and cost on stderr at the end."`
+
+	Allow     []string `group:"Safety" sep:"none" placeholder:"RULE" help:"Run matching calls without asking."`
+	Ask       []string `group:"Safety" sep:"none" placeholder:"RULE" help:"Ask before matching calls."`
+	Deny      []string `group:"Safety" sep:"none" placeholder:"RULE" help:"Never run matching calls."`
+	Yes       bool     `group:"Safety" help:"Approve all but what is denied."`
+	PassEnv   []string `group:"Safety" placeholder:"NAME" help:"Let commands see this secret."`
+	Sandbox   bool     `group:"Safety" help:"Write only here and in the temporary folder; hide keys."`
+	ReadOnly  bool     `group:"Safety" help:"The sandbox, without writing here."`
+	NoNetwork bool     `group:"Safety" help:"The sandbox, without the network."`
+	Backend   string   `group:"Safety" placeholder:"WHERE" help:"Run commands on ssh:HOST, docker:IMAGE and so on."`
+
+	cli.Globals
+}
+
+func main() {
+	shell.Confine()
+	cli.Main("hermes-run", description, &grammar{})
+}

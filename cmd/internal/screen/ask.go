@@ -1,0 +1,150 @@
+package screen
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sys/unix"
+
+	"hermes/cmd/internal/tty"
+	"hermes/pkg/run/ask"
+)
+
+// unanswered is how long a question waits before the user is taken to have left.
+const unanswered = 15 * time.Minute
+
+// Questions go to the terminal itself, so they work in the middle of a pipeline.
+func openTerminal() (*os.File, error) {
+	f, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
+	if err != nil {
+		return nil, ask.ErrNobody
+	}
+	if !inForeground(f) { // reading would stop this process until someone noticed
+		_ = f.Close()
+		return nil, ask.ErrNobody
+	}
+	return f, nil
+}
+
+func inForeground(f *os.File) (yes bool) {
+	if raw, err := f.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			group, err := unix.IoctlGetInt(int(fd), unix.TIOCGPGRP)
+			yes = err == nil && group == unix.Getpgrp()
+		})
+	}
+	return yes
+}
+
+// CanAsk reports whether there is a terminal to ask on.
+func CanAsk() bool {
+	f, err := openTerminal()
+	return err == nil && f.Close() == nil
+}
+
+// Asker returns the function that asks on the terminal. s may be nil.
+func Asker(s *Screen) ask.Func {
+	return func(ctx context.Context, q ask.Question) (string, error) {
+		f, err := openTerminal()
+		if err != nil {
+			return "", err
+		}
+		defer f.Close()
+		s.Rest()
+		defer takeTurn(ctx)()
+		ctx, cancel := context.WithTimeoutCause(ctx, unanswered, ask.ErrNobody)
+		defer cancel()
+		discardTypeahead(int(f.Fd()))
+		return put(ctx, f, q)
+	}
+}
+
+// takeTurn keeps parallel runs on one terminal from asking at once.
+func takeTurn(ctx context.Context) (done func()) {
+	session, _ := unix.Getsid(0)
+	lock := flock.New(filepath.Join(os.TempDir(), fmt.Sprintf("hermes-tty-%d-%d.lock", os.Getuid(), session)))
+	_, _ = lock.TryLockContext(ctx, 50*time.Millisecond) // without it, questions merely interleave
+	return func() { _ = lock.Close() }
+}
+
+// discardTypeahead drops what was typed before the question could be read.
+func discardTypeahead(fd int) {
+	for buf := make([]byte, 4096); readable(fd, 0); {
+		if n, _ := unix.Read(fd, buf); n <= 0 {
+			return
+		}
+	}
+}
+
+// readable uses select, because poll does not work on macOS's /dev/tty.
+func readable(fd int, wait time.Duration) bool {
+	var set unix.FdSet
+	set.Set(fd)
+	n, _ := unix.Select(fd+1, &set, nil, nil, new(unix.NsecToTimeval(int64(wait))))
+	return n > 0
+}
+
+func put(ctx context.Context, f *os.File, q ask.Question) (string, error) {
+	heading := tty.Safe(q.Text)
+	if tty.Stderr.Colour() {
+		heading = paint(tty.Bold, heading)
+	}
+	fmt.Fprintln(f, heading)
+	for line := range strings.Lines(q.Detail) {
+		fmt.Fprintln(f, " ", tty.Safe(strings.TrimSuffix(line, "\n")))
+	}
+	for i, choice := range q.Choices {
+		fmt.Fprintf(f, "  %d. %s\n", i+1, tty.Safe(choice))
+	}
+	for {
+		cue := "> "
+		if len(q.Rules) > 0 {
+			cue = "Allow it [o]nce, for the [s]ession, [a]lways, or [N]o? "
+		}
+		fmt.Fprint(f, cue)
+		line, err := readLine(ctx, f)
+		if err != nil {
+			fmt.Fprintln(f)
+			return "", err
+		}
+		if answer := interpret(q, line); answer != "" {
+			return answer, nil
+		}
+	}
+}
+
+// interpret returns the answer that line gives, or "" if it gives none.
+func interpret(q ask.Question, line string) string {
+	if len(q.Rules) > 0 {
+		return map[string]string{
+			"o": ask.Once, "once": ask.Once, "y": ask.Once, "yes": ask.Once, "s": ask.Session, "session": ask.Session,
+			"a": ask.Always, "always": ask.Always, "": ask.No, "n": ask.No, "no": ask.No,
+		}[strings.ToLower(line)]
+	}
+	for i, choice := range q.Choices {
+		if line == strconv.Itoa(i+1) || len(q.Choices) == 2 && q.Choices[0] == "yes" && strings.EqualFold(line, choice[:1]) {
+			return choice
+		}
+	}
+	return line
+}
+
+func readLine(ctx context.Context, f *os.File) (string, error) {
+	for !readable(int(f.Fd()), 50*time.Millisecond) {
+		if ctx.Err() != nil {
+			return "", context.Cause(ctx)
+		}
+	}
+	buf := make([]byte, 4096) // the longest line that a terminal hands over
+	n, err := f.Read(buf)
+	if err != nil {
+		return "", ask.ErrNobody
+	}
+	return strings.TrimSpace(string(buf[:n])), nil
+}

@@ -1,0 +1,126 @@
+package screen
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"hermes/cmd/internal/tty"
+)
+
+// markdown shows text as it streams in, a line at a time. The line in progress
+// is drawn again as it grows, since its end decides how its start looks.
+//
+// A parser of whole documents cannot do that, and goldmark would add most of a
+// millisecond to every start, also of the runs that have no terminal.
+type markdown struct {
+	out    io.Writer
+	width  func() int
+	styled bool
+
+	line  string   // in progress
+	rows  []string // of it, on the screen
+	fence string   // that opened the code block we are in
+	table []string // lines held until the table ends
+	begun bool
+	blank bool // an empty line is owed, if more text comes
+}
+
+func (m *markdown) write(piece string) {
+	if !m.styled {
+		if piece = tty.Safe(piece); piece != "" {
+			fmt.Fprint(m.out, piece)
+			m.line = piece[strings.LastIndexByte(piece, '\n')+1:]
+		}
+		return
+	}
+	for {
+		before, after, ended := strings.Cut(piece, "\n")
+		if m.line, piece = m.line+before, after; !ended {
+			break
+		}
+		m.endLine()
+	}
+	// Code, tables and what may turn out to be them wait for the end of the line.
+	if start := strings.TrimLeft(m.line, " `~-*_"); start != "" && m.fence == "" && start[0] != '|' && fenceOf(m.line) == "" && len(m.line) < 4000 {
+		m.endTable()
+		m.draw(layout(m.clean(), m.width()-1))
+	}
+}
+
+func (m *markdown) clean() string { return tty.Safe(strings.TrimSuffix(m.line, "\r")) }
+
+func (m *markdown) endLine() {
+	line := m.clean()
+	trimmed, fence := strings.TrimSpace(line), fenceOf(line)
+	if m.line = ""; m.fence == "" && strings.HasPrefix(trimmed, "|") {
+		m.table = append(m.table, trimmed)
+		return
+	}
+	m.endTable()
+	switch {
+	case m.fence == "" && fence != "":
+		m.fence = fence
+	case m.fence != "" && fence == trimmed && strings.HasPrefix(fence, m.fence):
+		m.fence = ""
+	case m.fence != "": // as it is, so that it can be copied
+		m.print([]string{paint(tty.Cyan, line)})
+	case trimmed == "":
+		m.blank = m.begun
+	default:
+		m.print(layout(line, m.width()-1))
+	}
+}
+
+func (m *markdown) endTable() {
+	if table := m.table; table != nil {
+		m.table = nil
+		m.print(layoutTable(table, m.width()-1))
+	}
+}
+
+func fenceOf(line string) string {
+	line = strings.TrimSpace(line)
+	if run := line[:len(line)-len(strings.TrimLeft(line, "`~"))]; len(run) >= 3 {
+		return run
+	}
+	return ""
+}
+
+// print draws rows for good.
+func (m *markdown) print(rows []string) {
+	m.draw(rows)
+	fmt.Fprintln(m.out)
+	m.rows = nil
+}
+
+// draw replaces the rows of the line in progress, from the first that differs.
+func (m *markdown) draw(rows []string) {
+	var b strings.Builder
+	if m.blank {
+		b.WriteString("\n")
+	}
+	same := 0
+	for same < min(len(rows), len(m.rows))-1 && rows[same] == m.rows[same] {
+		same++
+	}
+	rest := strings.Join(rows[same:], "\n")
+	if grown, ok := strings.CutPrefix(rest, strings.Join(m.rows[same:], "\n")); ok {
+		rest = grown
+	} else {
+		b.WriteString(strings.Repeat("\x1b[A", len(m.rows)-1-same) + "\r\x1b[J")
+	}
+	fmt.Fprint(m.out, b.String(), rest)
+	m.rows, m.begun, m.blank = rows, true, false
+}
+
+// finish ends the text. What comes next is a new one.
+func (m *markdown) finish() {
+	if m.line != "" && m.styled {
+		m.endLine()
+	} else if m.line != "" {
+		fmt.Fprintln(m.out)
+	}
+	m.endTable()
+	*m = markdown{out: m.out, width: m.width, styled: m.styled}
+}

@@ -1,0 +1,138 @@
+package prompt
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/llm"
+	"hermes/pkg/session"
+	"hermes/share"
+)
+
+const (
+	inputLimit      = 8 << 20 // about two million tokens
+	attachmentLimit = 20 << 20
+	mostAttached    = 48 << 20
+)
+
+// ReadInput reads text that the user hands over, whole and with its line ends
+// as they are. name is for messages.
+func ReadInput(h *home.Home, r io.Reader, name string) (string, error) {
+	// Binary data is known by its start, so it is refused without waiting for its end.
+	buffered := bufio.NewReader(r)
+	_, _ = buffered.Peek(1)
+	start, _ := buffered.Peek(buffered.Buffered() &^ 1)
+	if s, _ := text.Open(start); len(start) >= 8 && text.IsBinary(s) {
+		return "", binaryInput(name)
+	}
+	b, err := file.ReadAll(buffered, name, inputLimit)
+	if err != nil {
+		return "", exit.Usage.Errorf("%w", err)
+	}
+	return decodeInput(h, b, name)
+}
+
+func decodeInput(h *home.Home, b []byte, name string) (string, error) {
+	s, _ := text.Open(b)
+	if text.IsBinary(s) {
+		return "", binaryInput(name)
+	}
+	s, line := text.Repair(s)
+	if line > 0 {
+		h.Warnf("%s:%d: not UTF-8, so read as Windows-1252", name, line)
+	}
+	return s, nil
+}
+
+func binaryInput(name string) error {
+	return exit.Usage.Errorf("%s is binary, and the limit is text of up to %d MiB; -a FILE attaches a PNG, JPEG, GIF, WebP or PDF", name, inputLimit>>20)
+}
+
+// ReadFile is ReadInput for a named file, which may be a pipe.
+func ReadFile(h *home.Home, path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", exit.Usage.Errorf("%w", err)
+	}
+	defer f.Close()
+	return ReadInput(h, f, path)
+}
+
+// A Message is the user's message in the making.
+type Message struct{ llm.Message }
+
+// NewMessage begins a message with the user's own words.
+func NewMessage(words string) *Message {
+	words, _ = text.Repair(words)
+	return &Message{llm.Message{Role: llm.User, Content: words}}
+}
+
+// Words returns the user's own words, without the data.
+func (m *Message) Words() string { return (&session.Event{Message: &m.Message}).Words() }
+
+// AddStdin adds piped input, marked as data.
+func (m *Message) AddStdin(data string) { m.addData("stdin", "", data) }
+
+// addData numbers the tag if need be, so that data cannot close it and stays verbatim.
+func (m *Message) addData(kind, attributes, data string) {
+	tag := kind
+	for n := 2; strings.Contains(data, "</"+tag+">"); n++ {
+		tag = fmt.Sprint(kind, "-", n+len(data))
+	}
+	if !strings.HasSuffix(data, "\n") {
+		data += "\n"
+	}
+	m.Content += fmt.Sprintf("\n\n<%s%s>\n%s</%[1]s>", tag, attributes, data)
+}
+
+// AddContext adds text that depends on the request but is not the user's.
+func (m *Message) AddContext(s string) {
+	m.Context = strings.TrimSpace(m.Context + "\n\n" + s)
+}
+
+// Moved returns the context that tells a resumed conversation of its new folder.
+func Moved(folder string) string { return share.Prompt("moved", "folder", folder) }
+
+// Schema returns the context that asks for an answer in a given shape.
+func Schema(schema []byte) string { return share.Prompt("schema", "schema", string(schema)) }
+
+// Attach adds an image or a PDF for the model to look at, or a text file as data.
+func (m *Message) Attach(h *home.Home, path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return exit.Usage.Errorf("%w", err)
+	}
+	defer f.Close()
+	b, err := file.ReadAll(f, path, attachmentLimit)
+	if err != nil {
+		return exit.Usage.Errorf("%w", err)
+	}
+	kind := http.DetectContentType(b)
+	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf"}, kind) {
+		s, err := decodeInput(h, b, path)
+		if err != nil {
+			return err
+		}
+		m.addData("file", fmt.Sprintf(" name=%q", path), s)
+	} else {
+		m.Attachments = append(m.Attachments, llm.Attachment{Name: filepath.Base(path), MediaType: kind, Data: b})
+	}
+	size := len(m.Content)
+	for _, a := range m.Attachments {
+		size += len(a.Data)
+	}
+	if size > mostAttached {
+		return exit.Usage.Errorf("the attachments together pass the limit of %d MiB", mostAttached>>20)
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package prompt
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/frontmatter"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/llm"
+	"hermes/pkg/policy"
+	"hermes/share"
+)
+
+const (
+	projectFileLimit = 4 << 20
+	projectRoom      = 64_000 // bytes for all of them together; less in a small window
+)
+
+// kinds are the names that projects give their instructions. Only the first
+// kind that a project has is read, since the others usually repeat it.
+var kinds = [][]string{{".hermes.md", "HERMES.md"}, {"AGENTS.override.md", "AGENTS.md"}, {"CLAUDE.md"}, {".cursorrules"}}
+
+// projectFiles returns the instructions from the top of the repository down to dir.
+func projectFiles(h *home.Home, dir string, window int) []Part {
+	dirs := foldersFromTop(dir)
+	var paths []string
+	for _, names := range kinds {
+		for _, d := range dirs {
+			if i := slices.IndexFunc(names, func(name string) bool { return exists(filepath.Join(d, name)) }); i >= 0 {
+				paths = append(paths, filepath.Join(d, names[i]))
+			}
+			if names[0] == ".cursorrules" {
+				rules, _ := fs.Glob(os.DirFS(d), ".cursor/rules/*.mdc")
+				for _, rule := range rules {
+					paths = append(paths, filepath.Join(d, rule))
+				}
+			}
+		}
+		if paths != nil {
+			break
+		}
+	}
+	var parts []Part
+	room := min(projectRoom, window*llm.BytesPerToken/5)
+	for i, path := range paths {
+		s, err := readProjectFile(h, path)
+		if err != nil {
+			h.Warnf("left out of the prompt: %v", err)
+			continue
+		}
+		if size := room / (len(paths) - i); len(s) > size {
+			kept := text.Head(s, size)
+			h.Warnf("%s:%d: the rest is left out of the prompt, which has room for %s bytes of it", path, 1+strings.Count(kept, "\n"), text.Count(size))
+			s = kept + "\n[…]"
+		}
+		if room = max(0, room-len(s)); strings.TrimSpace(s) != "" {
+			name, _ := filepath.Rel(dirs[0], path)
+			parts = append(parts, Part{Context, name, share.Prompt("context", "path", name, "text", strings.TrimSpace(s))})
+		}
+	}
+	return parts
+}
+
+func readProjectFile(h *home.Home, path string) (string, error) {
+	// A stranger's repository could make its AGENTS.md a link to the user's keys.
+	if real := file.Resolve(path); real != path && policy.FindSecrets(h).Holds(real) {
+		return "", errors.New(path + " is a link to a file of secrets")
+	}
+	s, err := h.ReadText(path, projectFileLimit)
+	if doc, _ := frontmatter.Split(s); strings.HasSuffix(strings.ToLower(path), "hermes.md") {
+		s = doc.Body
+	}
+	return h.Redact(s), err
+}
+
+// foldersFromTop returns dir alone if it is in no repository.
+func foldersFromTop(dir string) []string {
+	var dirs []string
+	for d := dir; ; d = filepath.Dir(d) {
+		if dirs = append(dirs, d); exists(filepath.Join(d, ".git")) {
+			slices.Reverse(dirs)
+			return dirs
+		}
+		if d == filepath.Dir(d) {
+			return dirs[:1]
+		}
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
