@@ -2,6 +2,7 @@ package search
 
 import (
 	"slices"
+	"sync"
 
 	"hermes/pkg/search/internal/query"
 	"hermes/pkg/search/internal/store"
@@ -15,6 +16,25 @@ type matcher struct {
 	ix      *store.Index
 	warnf   func(string, ...any)
 	scratch []store.Places // by id; all zero between calls
+
+	reads map[string]func() ([]store.Posting, error) // by term
+	ahead sync.WaitGroup
+}
+
+// readAhead decodes the postings of the clauses' terms on another core, while
+// this one scores those that are ready. Wait for m.ahead before closing the index.
+func (m *matcher) readAhead(clauses []*query.Clause) {
+	m.reads = map[string]func() ([]store.Posting, error){}
+	for _, c := range clauses {
+		for _, term := range c.Terms {
+			if m.reads[term] != nil {
+				continue
+			}
+			read := sync.OnceValues(func() ([]store.Posting, error) { return m.ix.Postings(term) })
+			m.reads[term] = read
+			m.ahead.Go(func() { _, _ = read() })
+		}
+	}
 }
 
 // A match is where a clause may occur, and the uses of each of its terms there.
@@ -34,11 +54,9 @@ func (m *matcher) match(c *query.Clause) (match, error) {
 	}
 	postings := map[string][]store.Posting{}
 	for _, term := range c.Terms {
-		if _, again := postings[term]; !again {
-			var err error
-			if postings[term], err = m.ix.Postings(term); err != nil {
-				return match{}, err
-			}
+		var err error
+		if postings[term], err = m.reads[term](); err != nil {
+			return match{}, err
 		}
 	}
 	if len(c.Terms) == 1 {

@@ -58,8 +58,11 @@ func (r *ranking) rank(ctx context.Context) error {
 
 // matchWords scores passages and files by BM25, and notes which meet the query's demands.
 func (r *ranking) matchWords(m *matcher) error {
+	demanded := slices.Concat(slices.Concat(r.query.Required...), r.query.Excluded)
+	m.readAhead(slices.Concat(demanded, r.query.Wanted))
+	defer m.ahead.Wait()
 	matches := map[*query.Clause]match{}
-	for _, c := range slices.Concat(slices.Concat(r.query.Required...), r.query.Excluded) {
+	for _, c := range demanded {
 		var err error
 		if matches[c], err = m.match(c); err != nil {
 			return err

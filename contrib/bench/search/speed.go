@@ -128,19 +128,25 @@ func (b *speed) queries() error {
 	phrase, plainPhrase := strconv.Quote(common+" "+ranked(40)), strconv.Quote("the "+common)
 	month := corpusEnd.AddDate(0, -1, 0)
 	for _, q := range []struct {
-		name, sql string
-		args      []string
+		name, match, condition string
+		args                   []string
 	}{
-		{"question", selectHits(anyOf(question), ""), []string{question}},
-		{"common word", selectHits(common, ""), []string{common}},
-		{"stop word", selectHits("the", ""), []string{"the"}},
-		{"rare word", selectHits(rare, ""), []string{rare}},
-		{"phrase", selectHits(phrase, ""), []string{phrase}},
-		{"phrase with a stop word", selectHits(plainPhrase, ""), []string{plainPhrase}},
-		{"prefix", selectHits(rare[:4]+"*", ""), []string{rare[:4] + "*"}},
-		{"question, last month only", selectHits(anyOf(question), fmt.Sprint("and time >= ", month.Unix())), []string{question, "--since", month.Format(time.RFC3339)}},
+		{"question", anyOf(question), "", []string{question}},
+		{"common word", common, "", []string{common}},
+		{"commoner word", ranked(6), "", []string{ranked(6)}},
+		{"commonest word", "the", "", []string{"the"}},
+		{"rare word", rare, "", []string{rare}},
+		{"phrase", phrase, "", []string{phrase}},
+		{"phrase with a stop word", plainPhrase, "", []string{plainPhrase}},
+		{"prefix", rare[:4] + "*", "", []string{rare[:4] + "*"}},
+		{"question, last month only", anyOf(question), fmt.Sprint("and time >= ", month.Unix()), []string{question, "--since", month.Format(time.RFC3339)}},
 	} {
-		if err := b.compare(q.name, b.Runs, func() ([]string, []string, error) { return q.args, []string{q.sql}, nil }); err != nil {
+		count, err := sqlite(b.db, fmt.Sprintf("select count(*) from t where t match %s %s;", sqlString(q.match), q.condition))
+		if err != nil {
+			return err
+		}
+		name, sql := fmt.Sprintf("%s (%s matches)", q.name, strings.TrimSpace(count)), selectHits(q.match, q.condition)
+		if err := b.compare(name, b.Runs, func() ([]string, []string, error) { return q.args, []string{sql}, nil }); err != nil {
 			return err
 		}
 	}

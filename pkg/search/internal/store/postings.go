@@ -36,8 +36,16 @@ func (p Places) After(n int) Places {
 
 const field = "text"
 
-// Postings returns the uses of a term, in no particular order.
-func (ix *Index) Postings(term string) ([]Posting, error) {
+// Postings returns the uses of a term, in no particular order. Any goroutine may call it.
+func (ix *Index) Postings(term string) (postings []Posting, err error) {
+	err = Guard(func() (err error) {
+		postings, err = ix.postings(term)
+		return err
+	})
+	return postings, err
+}
+
+func (ix *Index) postings(term string) ([]Posting, error) {
 	if ix.reader == nil {
 		return nil, nil
 	}
