@@ -2,6 +2,7 @@ package home
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -25,23 +26,40 @@ func (h *Home) Getenv(name string) string {
 }
 
 func (h *Home) loadDotenv() error {
+	skipped, err := h.readDotenv()
+	for _, fault := range skipped {
+		h.Warnf("%v", fault)
+	}
+	return err
+}
+
+// CheckSecrets returns all that is wrong with .env.
+func (h *Home) CheckSecrets() []error {
+	skipped, err := h.readDotenv()
+	if err != nil {
+		return []error{err}
+	}
+	return skipped
+}
+
+func (h *Home) readDotenv() (skipped []error, err error) {
 	path := h.Path(dotenvFile)
 	source, err := h.ReadText(path, dotenvLimit)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) && os.Getenv("HERMES_RUN") != "" { // the sandbox hides it
-		return nil
+	sandboxed := errors.Is(err, fs.ErrPermission) && os.Getenv("HERMES_RUN") != ""
+	if errors.Is(err, fs.ErrNotExist) || sandboxed {
+		return nil, nil
 	} else if err != nil {
-		return exit.Usage.Errorf("%w", err)
+		return nil, exit.Usage.Errorf("%w", err)
 	}
-	h.dotenv = map[string]string{}
+	h.dotenv, h.secrets.names, h.secrets.redactor = map[string]string{}, nil, nil
 	for _, a := range parseDotenv(source) {
-		if a.fault != "" {
-			// The line itself may be a secret, so it is not shown.
-			h.Warnf("%s:%d: skipped: %s", path, 1+strings.Count(source[:a.start], "\n"), a.fault)
-			continue
+		if a.fault == "" {
+			h.dotenv[a.name] = a.value
+		} else if len(skipped) < 20 { // the line itself may be a secret, so it is not shown
+			skipped = append(skipped, fmt.Errorf("%s:%d: skipped: %s", path, 1+strings.Count(source[:a.start], "\n"), a.fault))
 		}
-		h.dotenv[a.name] = a.value
 	}
-	return nil
+	return skipped, nil
 }
 
 // An assignment is one NAME=VALUE in .env, or a line that fails to be one.

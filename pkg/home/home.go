@@ -3,6 +3,7 @@
 package home
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -116,10 +117,7 @@ func (h *Home) Environ() []string {
 
 // Load reads config.toml and .env. Neither has to exist.
 func (h *Home) Load() error {
-	if err := h.loadSettings(); err != nil {
-		return err
-	}
-	return h.loadDotenv()
+	return cmp.Or(h.loadSettings(), h.loadDotenv())
 }
 
 // Path returns the absolute path of a file in the home.

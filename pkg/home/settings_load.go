@@ -1,6 +1,7 @@
 package home
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -38,23 +39,48 @@ func (h *Home) loadSettings() error {
 // parseSettings refuses what it does not know: a misspelt cap or rule that was
 // merely ignored would do more harm than a refusal.
 func parseSettings(path, source string) (Settings, error) {
-	fail := func(line int, why string) (Settings, error) {
-		return Settings{}, exit.Usage.Errorf("%s:%d: %s", path, line, why)
+	s, problems := decodeSettings(path, source)
+	return s, cmp.Or(problems...)
+}
+
+func decodeSettings(path, source string) (s Settings, problems []error) {
+	fail := func(line int, why string) {
+		problems = append(problems, exit.Usage.Errorf("%s:%d: %s", path, line, why))
 	}
-	s := defaults()
+	s = defaults()
 	meta, err := toml.Decode(source, &s)
 	if err != nil {
-		return fail(explain(err))
+		fail(explain(err))
+		return s, problems
 	}
+	reported := toml.Key{""}
 	for _, key := range meta.Undecoded() {
-		if _, err := settingType(key); err != nil {
-			return fail(lineOf(source, key), err.Error())
+		if _, err := settingType(key); err != nil && !hasPrefix(key, reported) && len(problems) < 100 {
+			fail(lineOf(source, key), err.Error())
+			reported = key
 		}
 	}
 	if key, why := check(reflect.ValueOf(s), nil); why != "" {
-		return fail(lineOf(source, key), fmt.Sprintf("%s %s", key, why))
+		fail(lineOf(source, key), fmt.Sprintf("%s %s", key, why))
 	}
-	return s, nil
+	return s, problems
+}
+
+// CheckSettings returns all that is wrong with config.toml, where Load stops at the first.
+func (h *Home) CheckSettings() []error {
+	source, err := h.ReadText(h.Path(settingsFile), settingsLimit)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return []error{err}
+	}
+	_, problems := decodeSettings(h.Path(settingsFile), source)
+	return problems
+}
+
+// Locate returns the file:line at which a setting is made.
+func (h *Home) Locate(name string) string {
+	source, _ := h.ReadText(h.Path(settingsFile), settingsLimit)
+	key, _, _ := parseKey(name)
+	return fmt.Sprintf("%s:%d", h.Path(settingsFile), lineOf(source, key))
 }
 
 // explain finds the line in both kinds of error that the TOML library returns.
@@ -135,6 +161,9 @@ func unknownSetting(table toml.Key, name string, t reflect.Type) error {
 	hint := ""
 	if near := text.Nearest(name, slices.Sorted(maps.Keys(fields(t)))); near != "" {
 		hint = "; did you mean " + in(near) + "?"
+	}
+	if name == "api_key" || name == "key" {
+		hint = "; store the key with hermes-config secret NAME, and give that NAME as key_env"
 	}
 	top := fields(reflect.TypeFor[Settings]())
 	if _, ok := top[name]; ok {

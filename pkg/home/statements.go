@@ -19,6 +19,9 @@ func statements(lines []string) []statement {
 	var found []statement
 	var table toml.Key
 	for start, end := 0, 1; end <= len(lines); end++ {
+		if end-start > 1 && !strings.ContainsAny(lines[end-1], `]}"'`) {
+			continue // this line cannot close the value
+		}
 		piece := strings.Join(lines[start:end], "")
 		var v any
 		meta, err := toml.Decode(piece, &v)

@@ -2,6 +2,8 @@ package provider
 
 import (
 	"context"
+	"errors"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -10,6 +12,7 @@ import (
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
+	"hermes/pkg/llm/internal/wire"
 )
 
 // localServers replaces the addresses at which local servers are looked for.
@@ -33,15 +36,20 @@ func discover(h *home.Home) (*server, string, error) {
 			local = append(local, s)
 		}
 	}
-	found := make([]string, len(local))
+	found, errs := make([]string, len(local)), make([]error, len(local))
 	var probes sync.WaitGroup
 	for i, s := range local {
-		probes.Go(func() { found[i], _ = s.firstModel() })
+		probes.Go(func() { found[i], errs[i] = s.firstModel() })
 	}
 	probes.Wait()
 	for i, model := range found {
 		if model != "" {
 			return local[i], model, nil
+		}
+	}
+	for _, err := range errs {
+		if failure, ok := errors.AsType[*wire.Error](err); ok && failure.Status == http.StatusServiceUnavailable {
+			return nil, "", err // it is there, and still loading
 		}
 	}
 	return nil, "", exit.Usage.Errorf("no model: no provider's key is set, and no Ollama, LM Studio or llama.cpp answers on this machine%s\n"+

@@ -129,13 +129,29 @@ func (m *Model) Unpriced() bool {
 	return !priced && e.table.BaseURL == e.preset.BaseURL && !e.preset.Local && !e.preset.ReportsCost
 }
 
+// ErrNotOffered is in the error for a model that its provider does not list.
+var ErrNotOffered = errors.New("does not offer")
+
+// CheckOffered asks the provider whether it has the model.
+func (m *Model) CheckOffered(ctx context.Context) error {
+	e := m.chain[0]
+	ids, err := List(ctx, m.home, e.name)
+	if err != nil || slices.Contains(ids, e.target.Model) || slices.Contains(ids, e.target.Model+":latest") {
+		return err
+	}
+	return exit.Usage.Errorf("%s %w %q%s", e.name, ErrNotOffered, e.target.Model, text.Suggest(e.target.Model, ids))
+}
+
+// HowToGrow returns a clause that says how to get a larger context window, or "".
+func (m *Model) HowToGrow() string { return m.chain[0].wayOut(&wire.Error{Overflow: true}) }
+
 // Embed returns a vector for each text. It neither retries nor falls back:
 // another model's vectors would not compare, and callers can do without.
 func (m *Model) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	e := m.chain[0]
 	var reply struct {
 		Data []struct {
-			Index     int
+			Index     *int
 			Embedding []float32
 		}
 	}
@@ -145,10 +161,7 @@ func (m *Model) Embed(ctx context.Context, texts []string) ([][]float32, error) 
 	}
 	vectors := make([][]float32, len(texts))
 	for i, d := range reply.Data {
-		if at := cmp.Or(d.Index, i); len(reply.Data) == len(texts) && at >= 0 && at < len(texts) {
-			if d.Index == 0 && vectors[0] == nil {
-				at = 0
-			}
+		if at := *cmp.Or(d.Index, &i); at >= 0 && at < len(texts) {
 			vectors[at] = d.Embedding
 		}
 	}

@@ -1,0 +1,196 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"hermes/cmd/internal/cli"
+	"hermes/cmd/internal/tty"
+	"hermes/pkg/exit"
+	"hermes/pkg/journal"
+	"hermes/pkg/llm"
+	"hermes/pkg/llm/provider"
+	"hermes/pkg/memory"
+	"hermes/pkg/policy"
+	"hermes/pkg/session"
+	"hermes/share"
+)
+
+// Below this many tokens, the prompt leaves little room for work.
+const smallWindow = 8192
+
+type doctorCmd struct {
+	repairs
+	Offline bool `help:"Do not contact the provider."`
+}
+
+// A check returns what it looked at and what is wrong. Warnings that it causes count too.
+type check struct {
+	name string
+	run  func(*cli.App) (summary string, problems []error)
+}
+
+func (c *doctorCmd) checks() []check {
+	return []check{
+		{"home", checkHome}, {"settings", c.checkSettings}, {"secrets", checkSecrets}, {"model", c.checkModel},
+		{"memory", checkMemory}, {"journal", checkJournal}, {"sessions", checkSessions},
+	}
+}
+
+func (c *doctorCmd) Run(app *cli.App) error {
+	total := 0
+	for _, ch := range c.checks() {
+		var problems []string
+		app.Home.Warn = func(message string) { problems = append(problems, message) }
+		summary, errs := ch.run(app)
+		for _, err := range errs {
+			if err != nil && !slices.Contains(problems, err.Error()) {
+				problems = append(problems, err.Error())
+			}
+		}
+		total += len(problems)
+		report(app, ch.name, summary, problems)
+	}
+	if total > 0 {
+		return exit.Failed.Errorf("problems found: %d", total)
+	}
+	return nil
+}
+
+func report(app *cli.App, name, summary string, problems []string) {
+	line := func(ok bool, message string) {
+		message = app.Home.Redact(message)
+		mark := tty.Stdout.Paint(tty.Green, "ok  ")
+		if !ok {
+			mark = tty.Stdout.Paint(tty.Red, "FAIL")
+		}
+		if app.JSON {
+			app.PrintJSON(map[string]any{"check": name, "ok": ok, "message": message})
+		} else if !ok || !app.Quiet {
+			fmt.Fprintf(app.Out, "%s %-9s %s\n", mark, name, strings.ReplaceAll(tty.Safe(message), "\n", "\n"+strings.Repeat(" ", 15)))
+		}
+	}
+	if len(problems) == 0 {
+		line(true, summary)
+	}
+	for _, p := range problems {
+		line(false, p)
+	}
+}
+
+func checkHome(app *cli.App) (string, []error) {
+	dir := app.Home.Dir
+	if _, err := os.Stat(dir); errors.Is(err, os.ErrNotExist) {
+		return dir + " (made when first needed)", nil
+	}
+	f, err := os.CreateTemp(dir, ".doctor")
+	if err != nil {
+		return "", []error{fmt.Errorf("%s cannot be written: %w; check its owner and the disk", dir, errors.Unwrap(err))}
+	}
+	return dir, []error{f.Close(), os.Remove(f.Name())}
+}
+
+func (c *doctorCmd) checkSettings(app *cli.App) (string, []error) {
+	h := app.Home
+	problems := h.CheckSettings()
+	for key, rules := range map[string][]string{"policy.allow": h.Settings.Policy.Allow, "policy.ask": h.Settings.Policy.Ask, "policy.deny": h.Settings.Policy.Deny} {
+		if err := policy.CheckRules(rules...); err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", h.Locate(key), err))
+		}
+	}
+	return "config.toml", problems
+}
+
+func checkSecrets(app *cli.App) (string, []error) {
+	path, problems := app.Home.Path(".env"), app.Home.CheckSecrets()
+	if info, err := os.Stat(path); err == nil && info.Mode()&0o007 != 0 {
+		problems = append(problems, fmt.Errorf("%s: anyone on this machine can read it; run chmod 600 on it", path))
+	}
+	return fmt.Sprintf("%d in .env", len(app.Home.SecretNames())), problems
+}
+
+func (c *doctorCmd) checkModel(app *cli.App) (string, []error) {
+	h, ctx := app.Home, app.Context()
+	if c.broken != nil {
+		return "not checked until the settings load", nil
+	}
+	var problems []error
+	named, _ := h.Get("")
+	for _, s := range named {
+		if name, _ := s.Value.(string); name != "" && (strings.HasPrefix(s.Key, "side.") || strings.HasPrefix(s.Key, "aliases.")) {
+			if _, err := provider.Open(h, name); err != nil {
+				problems = append(problems, fmt.Errorf("%s: %w", h.Locate(s.Key), err))
+			}
+		}
+	}
+	h.Settings.Limits.Retries = 0
+	summary := ""
+	for i, name := range slices.Concat([]string{h.Settings.Model}, h.Settings.Fallback) {
+		h.Settings.Fallback = nil // each is to answer for itself
+		m, err := provider.Open(h, name)
+		if err == nil {
+			err = m.Ready(ctx)
+		}
+		if err == nil && !c.Offline {
+			err = tryModel(app, m)
+		}
+		if err != nil && name != "" {
+			err = fmt.Errorf("%s: %w", h.Locate(map[bool]string{true: "model", false: "fallback"}[i == 0]), err)
+		}
+		if problems = append(problems, err); err == nil {
+			summary = cmp.Or(summary, m.Name())
+		}
+	}
+	return summary, problems
+}
+
+// tryModel spends a few tokens, since only an answer proves the key, the name and the credit.
+func tryModel(app *cli.App, m *provider.Model) error {
+	ctx := app.Context()
+	_, err := m.Complete(ctx, llm.Request{Messages: []llm.Message{{Role: llm.User, Content: share.Prompt("doctor")}}})
+	if err != nil && !errors.Is(err, llm.ErrCutOff) {
+		return err
+	}
+	if window, known := m.Window(ctx, 1<<20); known && window < smallWindow {
+		return fmt.Errorf("%s has a context of only %d tokens%s", m.Name(), window, m.HowToGrow())
+	}
+	limits := app.Home.Settings.Limits
+	if (limits.Cost > 0 || limits.DailyCost > 0) && m.Unpriced() {
+		return fmt.Errorf("the money cap cannot be enforced: %s reports no cost; give its prices in a [prices.%[1]q] table", m.Name())
+	}
+	return nil
+}
+
+func checkMemory(app *cli.App) (string, []error) {
+	dir, err := cli.Getwd()
+	if err != nil {
+		return "", []error{err}
+	}
+	return "soul, memories and notes", memory.Open(app.Home, app.Parent, dir).Check()
+}
+
+func checkJournal(app *cli.App) (string, []error) {
+	j := journal.New(app.Home, app.Parent)
+	changes, err := j.Changes()
+	pending, pendingErr := j.Pending()
+	return fmt.Sprintf("%d changes, %d proposals", len(changes), len(pending)), []error{err, pendingErr}
+}
+
+func checkSessions(app *cli.App) (string, []error) {
+	paths, err := session.List(app.Home)
+	problems := []error{err}
+	warn := app.Home.Warn
+	app.Home.Warn = func(message string) { warn(message + "; mend or delete the line") }
+	for _, path := range paths {
+		for _, err := range session.Events(app.Home, path) {
+			if err != nil {
+				problems = append(problems, err)
+			}
+		}
+	}
+	return fmt.Sprintf("%d logs", len(paths)), problems
+}

@@ -1,0 +1,28 @@
+// Hermes-config reads and changes settings and secrets, and checks the home.
+package main
+
+import "hermes/cmd/internal/cli"
+
+const description = `Settings, secrets and the health of the home.
+
+  hermes-config secret OPENROUTER_API_KEY
+  hermes-config model ollama/qwen3
+  hermes-config doctor`
+
+type grammar struct {
+	Get    getCmd    `cmd:"" help:"Print a setting, a table of them, or all."`
+	Set    setCmd    `cmd:"" help:"Change a setting; a NAME_IN_CAPITALS goes to .env."`
+	Unset  unsetCmd  `cmd:"" help:"Remove a setting, a table or a secret."`
+	Secret secretCmd `cmd:"" help:"Store a secret from stdin or a hidden prompt, or list their names."`
+	Model  modelCmd  `cmd:"" help:"List a provider's models, pick one, or switch."`
+	Doctor doctorCmd `cmd:"" help:"Check every file of the home, and the provider."`
+
+	cli.Globals
+}
+
+func main() { cli.Main("hermes-config", description, &grammar{}) }
+
+// repairs marks a command that must work when the settings do not load.
+type repairs struct{ broken error }
+
+func (r *repairs) SettingsFailed(err error) { r.broken = err }

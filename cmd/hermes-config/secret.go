@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"hermes/cmd/internal/cli"
+	"hermes/cmd/internal/tty"
+	"hermes/pkg/exit"
+)
+
+const secretLimit = 64 << 10
+
+type secretCmd struct {
+	repairs
+	Name string `arg:"" optional:"" help:"Such as OPENAI_API_KEY."`
+	// Taken so that the parser does not complain of it, and print it.
+	Value []string `arg:"" optional:"" passthrough:"" hidden:""`
+}
+
+func (c *secretCmd) Run(app *cli.App) error {
+	if c.Name == "" {
+		for _, name := range app.Home.SecretNames() {
+			if app.JSON {
+				app.PrintJSON(map[string]string{"name": name})
+			} else {
+				app.Printf("%s\n", name)
+			}
+		}
+		return c.broken
+	}
+	if err := app.Parent.UserOnly("storing a secret"); err != nil {
+		return err
+	}
+	if len(c.Value) > 0 || strings.Contains(c.Name, "=") {
+		return exit.Usage.Errorf("give only the name, after any flags: the value comes from stdin or a hidden prompt, which keeps it out of your shell's history")
+	}
+	value, err := readSecret(app.Context(), c.Name)
+	if err != nil {
+		return err
+	}
+	return storeSecret(app, c.Name, strings.TrimSpace(strings.TrimPrefix(string(value), "\uFEFF")))
+}
+
+func readSecret(ctx context.Context, name string) (value []byte, err error) {
+	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, secretLimit+1)) }
+	if fd := int(os.Stdin.Fd()); tty.Stdin.Is() {
+		state, err := term.GetState(fd)
+		if err != nil {
+			return nil, err
+		}
+		defer fmt.Fprintln(os.Stderr)
+		defer term.Restore(fd, state) //nolint:errcheck // so that Ctrl-C does not leave echo off
+		fmt.Fprintf(os.Stderr, "%s (hidden): ", tty.Safe(name))
+		read = func() ([]byte, error) { return term.ReadPassword(fd) }
+	}
+	var got []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		got, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return got, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+func storeSecret(app *cli.App, name, value string) error {
+	switch {
+	case value == "":
+		return exit.Usage.Errorf("the value is empty, so nothing was stored; hermes-config unset removes a secret")
+	case len(value) > secretLimit || strings.ContainsRune(value, 0):
+		return exit.Usage.Errorf("a secret must be UTF-8 text within the limit of %d KiB", secretLimit>>10)
+	}
+	if err := app.Home.SetSecret(name, value); err != nil {
+		return err
+	}
+	if other := os.Getenv(name); other != "" && other != value {
+		app.Warnf("%s is also exported in this shell, and that value wins here", name)
+	}
+	app.Noticef("stored %s in %s", name, app.Home.Path(".env"))
+	return nil
+}
