@@ -20,7 +20,7 @@ type secretCmd struct {
 	repairs
 	Name string `arg:"" optional:"" help:"Such as OPENAI_API_KEY."`
 	// Taken so that the parser does not complain of it, and print it.
-	Value []string `arg:"" optional:"" passthrough:"" hidden:""`
+	Value []string `arg:"" optional:"" hidden:""`
 }
 
 func (c *secretCmd) Run(app *cli.App) error {
@@ -38,7 +38,7 @@ func (c *secretCmd) Run(app *cli.App) error {
 		return err
 	}
 	if len(c.Value) > 0 || strings.Contains(c.Name, "=") {
-		return exit.Usage.Errorf("give only the name, after any flags: the value comes from stdin or a hidden prompt, which keeps it out of your shell's history")
+		return exit.Usage.Errorf("give only the name: the value comes from stdin or a hidden prompt, which keeps it out of your shell's history")
 	}
 	value, err := readSecret(app.Context(), c.Name)
 	if err != nil {

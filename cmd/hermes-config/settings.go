@@ -53,15 +53,12 @@ func (c *getCmd) Run(app *cli.App) error {
 type setCmd struct {
 	repairs
 	Key    string   `arg:""`
-	Values []string `arg:"" name:"value" passthrough:"" help:"One value, or for a list any number."`
+	Values []string `arg:"" name:"value" help:"One value, or for a list any number."`
 }
 
 func (c *setCmd) Run(app *cli.App) error {
 	if err := app.Parent.UserOnly("changing settings"); err != nil {
 		return err
-	}
-	if len(c.Values) > 1 && c.Values[0] == "--" {
-		c.Values = c.Values[1:]
 	}
 	switch {
 	case isVariable(c.Key) && len(c.Values) != 1:

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	landlock "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -38,13 +39,23 @@ func Scripts(t *testing.T, dir string, extra ...Commands) {
 	Bin(t)
 	leaveTerminal()
 	testscript.Run(t, testscript.Params{
-		Dir:  filepath.Join(Root(), "testdata", dir),
-		Cmds: commands,
+		Dir:       filepath.Join(Root(), "testdata", dir),
+		Cmds:      commands,
+		Condition: condition,
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, Environ(t, env.WorkDir)...)
 			return nil
 		},
 	})
+}
+
+// condition adds [landlock], which holds where the sandbox can be enforced.
+func condition(name string) (bool, error) {
+	if name != "landlock" {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	version, err := landlock.LandlockGetABIVersion()
+	return err == nil && version >= 3, nil
 }
 
 // leaveTerminal keeps commands under test from asking the developer questions.
