@@ -147,6 +147,11 @@ func (r *reading) command(words []string, in input, bulk bool) {
 	if name == "cd" && len(args) > 0 {
 		r.dir = r.abs(args[len(args)-1])
 	}
+	if name == "read" || name == "printf" || name == "unset" {
+		for _, variable := range args {
+			delete(r.vars, variable)
+		}
+	}
 	for _, script := range scriptsIn(name, args, in) {
 		r.read(script)
 	}

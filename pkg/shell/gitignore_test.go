@@ -1,0 +1,39 @@
+package shell
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestWalkAgreesWithGit(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("HOME", dir)
+	t.Setenv("XDG_CONFIG_HOME", dir)
+	for _, name := range strings.Fields("a.go b.log x/a.go x/b.log x/y/a.go x/y/x y/a.go y/x/c {a,b}") {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+	}
+	must(t, exec.Command("git", "init", "-q", dir).Run())
+	rule := rapid.StringMatching(`!?/?(\*\*/|x/|y/|\*/)?(a\.go|\*\.log|x|y|\*|[ab]\.\*|\?|\{a,b\})(/|/\*\*)? ?`)
+	rapid.Check(t, func(rt *rapid.T) {
+		for _, name := range []string{".gitignore", "x/.gitignore"} {
+			must(t, os.WriteFile(filepath.Join(dir, name), []byte(strings.Join(rapid.SliceOfN(rule, 0, 3).Draw(rt, name), "\n")), 0o600))
+		}
+		out, err := exec.Command("git", "-C", dir, "ls-files", "--others", "--exclude-standard").Output()
+		must(t, err)
+		var got []string
+		must(t, localFiles{}.walk(t.Context(), dir, false, func(path string, _ func() ([]byte, error)) error {
+			got = append(got, path[len(dir)+1:])
+			return nil
+		}))
+		if slices.Sort(got); !slices.Equal(got, strings.Fields(string(out))) {
+			rt.Fatalf("got %q, git has %q", got, out)
+		}
+	})
+}
