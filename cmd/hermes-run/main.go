@@ -20,6 +20,7 @@ type grammar struct {
 	File      string   `short:"f" group:"Input" placeholder:"FILE" help:"Read the prompt from a file."`
 	NoStdin   bool     `short:"n" group:"Input" help:"Do not read stdin."`
 	Attach    []string `short:"a" group:"Input" sep:"none" placeholder:"FILE" help:"Attach an image, a PDF or a text file."`
+	Skill     []string `short:"s" group:"Input" sep:"none" placeholder:"NAME" help:"Load a skill."`
 	Untrusted bool     `group:"Input" help:"Strangers wrote the input: hold what is learned from it."`
 	Recall    bool     `group:"Input" help:"Attach what past sessions say of the request."`
 

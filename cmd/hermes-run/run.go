@@ -108,6 +108,7 @@ func (r *runner) addContext(ctx context.Context, m *prompt.Message) {
 		}
 		m.AddContext(recalled)
 	}
+	r.addSkills(ctx, m)
 	for _, note := range r.notes {
 		m.AddContext(note)
 	}
@@ -122,6 +123,7 @@ func (r *runner) endHooks(answer string, outcome error) error {
 func (r *runner) end(outcome error) error {
 	r.shell.Close()
 	if r.log.begun {
+		r.endSkills(outcome)
 		outcome = cmp.Or(outcome, r.agent.End(r.shell.Dir(), outcome))
 	}
 	return cmp.Or(outcome, r.log.close())

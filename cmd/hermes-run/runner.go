@@ -22,6 +22,7 @@ import (
 	"hermes/pkg/run/ask"
 	"hermes/pkg/session"
 	"hermes/pkg/shell"
+	"hermes/pkg/skill"
 )
 
 // A runner is the parts of one session, wired together.
@@ -37,12 +38,14 @@ type runner struct {
 	model  *provider.Model
 	shell  *shell.Shell
 	memory *memory.Store
+	skills *skill.Library
 	policy *policy.Policy
 	agent  *agent.Agent
 	parts  []prompt.Part // of the system prompt, if this process built it
 
-	notes   []string // for the model, with the next message
-	checked bool     // --check has passed
+	notes   []string       // for the model, with the next message
+	handed  []*skill.Skill // those among the notes
+	checked bool           // --check has passed
 	closers []func()
 }
 
@@ -82,6 +85,9 @@ func (r *runner) open(ctx context.Context, want run.Record) (err error) {
 		return err
 	}
 	r.memory = memory.Open(h, r.record, r.dir)
+	if err := r.openSkills(); err != nil {
+		return err
+	}
 	return r.openAgent(ctx)
 }
 
@@ -175,6 +181,7 @@ func (r *runner) system(ctx context.Context, tools []llm.Tool) (_ string, err er
 	window, _ := r.model.Window(ctx, 0)
 	r.parts, err = prompt.Build(prompt.Sources{
 		Home: r.app.Home, Memory: r.memory, Dir: r.dir, Folder: r.shell.Dir(), Place: r.shell.Place(), Window: window,
+		Skills: r.skillIndex(ctx, tools).String(),
 	}, tools)
 	return prompt.Join(r.parts), err
 }

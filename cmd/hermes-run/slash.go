@@ -32,10 +32,11 @@ func (c *conversation) commandNames() []string {
 	for _, s := range c.commands() {
 		names = append(names, "/"+s.name)
 	}
-	return names
+	return append(names, c.skillCommands()...)
 }
 
 func (c *conversation) dispatch(ctx context.Context, line string) error {
+	c.skills.Refresh()
 	word := strings.Fields(line)[0]
 	name, isCommand := strings.CutPrefix(word, "/")
 	if !isCommand || strings.Contains(name, "/") { // a path is no command
@@ -47,6 +48,9 @@ func (c *conversation) dispatch(ctx context.Context, line string) error {
 			return s.run(ctx, argument)
 		}
 	}
+	if _, err := c.skills.Find(name); err == nil {
+		return c.sayWithSkill(ctx, name, argument)
+	}
 	return fmt.Errorf("there is no command /%s; see /help", name)
 }
 
@@ -54,6 +58,7 @@ func (c *conversation) help(context.Context, string) error {
 	for _, s := range c.commands() {
 		c.app.Printf("  %-15s %s\n", "/"+s.name+" "+s.argument, s.help)
 	}
+	c.app.Printf("  %-15s %s\n", "/SKILL [TEXT]", "send TEXT with that skill; Tab lists them")
 	c.app.Printf("A line that ends in \\ goes on. Ctrl-C stops a turn; Ctrl-R searches history.\n")
 	return nil
 }

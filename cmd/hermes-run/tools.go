@@ -21,6 +21,7 @@ var families = map[string][]string{
 	"shell":  {"terminal", "process"},
 	"file":   {"read_file", "write_file", "patch", "search_files"},
 	"recall": {"memory", "session_search"},
+	"skills": {"skills_list", "skill_view", "skill_manage"},
 	"plan":   {"todo", "clarify"},
 }
 
@@ -51,6 +52,7 @@ func (r *runner) tools() []agent.Tool {
 		tools = append(tools, tool)
 	}
 	tools = append(tools, recall.Tool(h, r.record))
+	tools = append(tools, r.skillTools()...)
 	if r.user != nil {
 		tools = append(tools, clarify.New(r.user))
 	}

@@ -66,16 +66,28 @@ func Text(s string) []Finding {
 			note(r.kind, r.what, at[0])
 		}
 	}
-	previous := ' '
-	for at, r := range s {
-		if invisible(previous, r) {
-			note(Invisible, fmt.Sprintf("U+%04X", r), at)
-			break
-		}
-		previous = r
+	if at, r := firstInvisible(s); at >= 0 {
+		note(Invisible, fmt.Sprintf("U+%04X", r), at)
 	}
 	slices.SortStableFunc(found, func(a, b Finding) int { return a.Line - b.Line })
 	return found
+}
+
+// FirstInvisible returns the first character of s that hides or reorders text.
+func FirstInvisible(s string) (rune, bool) {
+	at, r := firstInvisible(s)
+	return r, at >= 0
+}
+
+func firstInvisible(s string) (int, rune) {
+	previous := ' '
+	for at, r := range s {
+		if (r < ' ' || r > '~') && invisible(previous, r) {
+			return at, r
+		}
+		previous = r
+	}
+	return -1, 0
 }
 
 // invisible reports whether r hides or reorders text. Joiners and direction

@@ -1,0 +1,211 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"hermes/cmd/internal/cli"
+	"hermes/cmd/internal/tty"
+	"hermes/pkg/exit"
+	"hermes/pkg/skill"
+	"hermes/pkg/skill/hub"
+)
+
+type listCmd struct {
+	Category string `short:"c" placeholder:"NAME" help:"Only this category."`
+	All      bool   `short:"a" help:"Also those that are disabled or for another system."`
+	Archived bool   `help:"List the archive instead."`
+	Long     bool   `short:"l" help:"Show each skill's author and record."`
+}
+
+func (c *listCmd) Run(app *cli.App) error {
+	library := open(app)
+	skills := library.Usable()
+	switch off := len(library.All()) - len(skills); {
+	case c.Archived:
+		skills = library.Archived()
+	case c.All:
+		skills = slices.Clone(library.All())
+	case off > 0:
+		defer app.Noticef("%d more are disabled or for another system; --all lists them", off)
+	}
+	if dir, err := os.Getwd(); err == nil && !slices.ContainsFunc(library.All(), func(s *skill.Skill) bool { return s.Place == skill.InProject }) {
+		if project := skill.Project(app.Home, dir); project != "" {
+			defer app.Noticef("%s has skills of its own; hermes-skill trust loads them", project)
+		}
+	}
+	skills = slices.DeleteFunc(skills, func(s *skill.Skill) bool { return c.Category != "" && s.Category != c.Category })
+	slices.SortFunc(skills, func(a, b *skill.Skill) int { return strings.Compare(a.ID, b.ID) })
+	var rows table
+	if !c.Long && !app.JSON {
+		for _, s := range skills {
+			rows.add(s.ID, summary(s))
+		}
+		return rows.print(app)
+	}
+	standings, err := library.Standings(skills...)
+	if err != nil {
+		return err
+	}
+	for _, st := range standings {
+		if app.JSON {
+			app.PrintJSON(struct {
+				skill.Standing
+				Missing []string `json:"missing,omitempty"`
+			}{st, library.Missing(st.Skill)})
+		} else {
+			rows.add(st.ID, string(st.Author), fmt.Sprintf("%d uses, %d passed, %d failed", st.Uses, st.Passed, st.Failed), marks(st, library.Missing(st.Skill))+summary(st.Skill))
+		}
+	}
+	return rows.print(app)
+}
+
+func summary(s *skill.Skill) string {
+	if s.Off != "" {
+		return "[" + s.Off + "] " + s.Description
+	}
+	return s.Description
+}
+
+func marks(st skill.Standing, missing []string) string {
+	var all []string
+	for mark, is := range map[string]bool{
+		"pinned": st.Pinned, "on trial": st.Trial, "stale": st.Stale, "failing": st.Failing, "needs " + strings.Join(missing, " "): missing != nil,
+	} {
+		if is {
+			all = append(all, "["+mark+"] ")
+		}
+	}
+	slices.Sort(all)
+	return strings.Join(all, "")
+}
+
+type showCmd struct {
+	named
+	File string `arg:"" optional:"" help:"A file in its folder."`
+	Raw  bool   `help:"Print the bytes as they are stored."`
+}
+
+func (c *showCmd) Run(app *cli.App) error {
+	library := open(app)
+	s, err := library.Find(c.Name)
+	if err != nil {
+		return err
+	}
+	if c.Raw {
+		b, err := s.Read(c.File)
+		app.Printf("%s", b)
+		return err
+	}
+	content, err := library.Text(s, c.File)
+	switch {
+	case err != nil:
+		return err
+	case app.JSON:
+		app.PrintJSON(struct {
+			*skill.Skill
+			Content string `json:"content"`
+		}{s, content})
+	default:
+		tty.Page(app.Out, tty.Stdout.Paint("", content))
+	}
+	if missing := library.Missing(s); missing != nil {
+		app.Noticef("%s needs %s", s.ID, strings.Join(missing, ", "))
+	}
+	library.NoteUse(s) // if an agent is reading
+	return nil
+}
+
+type searchCmd struct {
+	Query []string `arg:"" optional:"" help:"Some words. With none, or -, the query is stdin."`
+	Limit int      `short:"n" default:"10" placeholder:"N" help:"Print at most N skills; 0 for all."`
+	Taps  bool     `help:"Search the taps instead of your skills."`
+}
+
+func (c *searchCmd) Run(app *cli.App) (err error) {
+	query := strings.Join(c.Query, " ")
+	if c.Query == nil || query == "-" {
+		if query, err = stdin(); err != nil {
+			return err
+		}
+	}
+	switch {
+	case strings.TrimSpace(query) == "", c.Limit < 0:
+		return exit.Usage.Errorf("give something to search for, and no negative --limit")
+	case c.Taps && len(app.Home.Settings.Skills.Taps) == 0:
+		return exit.Usage.Errorf("there are no taps; hermes-skill tap add SOURCE adds one")
+	case len(query) > skill.QueryLimit:
+		app.Warnf("only the first %d KiB of the query count", skill.QueryLimit>>10)
+	}
+	library := open(app)
+	if c.Taps {
+		library = hub.New(app.Home).Taps(app.Context())
+		if err := app.Parent.MarkUntrusted(); err != nil {
+			return err
+		}
+	}
+	hits := library.Search(query)
+	if len(hits) == 0 {
+		app.Noticef("no skill matches")
+		return exit.Failed
+	}
+	if c.Limit > 0 {
+		hits = hits[:min(c.Limit, len(hits))]
+	}
+	return c.print(app, hits)
+}
+
+func (c *searchCmd) print(app *cli.App, hits []skill.Hit) (err error) {
+	var rows table
+	for _, hit := range hits {
+		if c.Taps {
+			if hit.ID, err = hub.SourceOf(hit.Skill); err != nil {
+				return err
+			}
+			hit.Category = ""
+		}
+		if app.JSON {
+			app.PrintJSON(hit)
+		} else {
+			rows.add(hit.ID, hit.Description)
+		}
+	}
+	return rows.print(app)
+}
+
+// A table has tabs between its columns, or on a terminal is aligned and cut to fit.
+type table [][]string
+
+func (t *table) add(cells ...string) { *t = append(*t, cells) }
+
+func (t table) print(app *cli.App) error {
+	var out strings.Builder
+	widths := map[int]int{}
+	for _, row := range t {
+		for i, cell := range row {
+			widths[i] = min(max(widths[i], len([]rune(cell))), 32)
+		}
+	}
+	for _, row := range t {
+		if !tty.Stdout.Is() {
+			out.WriteString(strings.Join(row, "\t") + "\n")
+			continue
+		}
+		room, style := tty.Stdout.Width(), tty.Bold
+		for i, cell := range row[:len(row)-1] {
+			cell = fmt.Sprintf("%-*s  ", widths[i], cell)
+			out.WriteString(tty.Stdout.Paint(style, cell))
+			room, style = room-len([]rune(cell)), tty.Dim
+		}
+		last := []rune(row[len(row)-1])
+		if room = max(room, 20); len(last) > room {
+			last = append(last[:room-1], '…')
+		}
+		out.WriteString(tty.Stdout.Paint("", string(last)) + "\n")
+	}
+	_, err := io.WriteString(app.Out, out.String())
+	return err
+}

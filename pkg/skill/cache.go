@@ -1,0 +1,114 @@
+package skill
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"syscall"
+
+	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
+)
+
+// The cache of a root is this line, a checksummed block of all entries' strings,
+// and then their terms, which are most of it and are seldom all touched.
+// The number changes whenever parse or termsOf does.
+const cacheMagic = "hermes skills 1\n"
+
+func cachePath(h *home.Home, dir string) string {
+	return h.Path("var", "cache", "skills", fmt.Sprintf("%016x", hash(dir)))
+}
+
+func (e *entry) strings(folder *string) [12]*string {
+	s, n := &e.skill, &e.skill.needs
+	return [...]*string{
+		folder, &e.stamp, &e.warning, &s.Name, &s.Description, &s.title,
+		&n.platforms, &n.tools, &n.standsIn, &n.variables, &n.optional, &n.commands,
+	}
+}
+
+// saveCache says nothing of failure: a home that cannot be written is only slower.
+func saveCache(path string, entries map[string]*entry) {
+	var head, counts []byte
+	for folder, e := range entries {
+		for _, s := range e.strings(&folder) {
+			head = append(binary.AppendUvarint(head, uint64(len(*s))), *s...)
+		}
+		t, nests := e.skill.terms, 0
+		if e.nests {
+			nests = 1
+		}
+		for _, n := range []int{nests, t.name, t.about, t.body, len(t.counts)} {
+			head = binary.AppendUvarint(head, uint64(n))
+		}
+		counts = append(counts, t.counts...)
+	}
+	b := binary.AppendUvarint([]byte(cacheMagic), uint64(crc32.ChecksumIEEE(head)))
+	b = binary.AppendUvarint(b, uint64(len(head)))
+	_ = file.Replace(path, append(append(b, head...), counts...), 0o600)
+}
+
+// loadCache returns no entries if the cache is missing or damaged.
+func loadCache(path string) map[string]*entry {
+	c := &cursor{rest: mapFile(path)}
+	magic, sum := string(c.take(len(cacheMagic))), c.number()
+	head := &cursor{rest: c.take(c.number())}
+	entries := make(map[string]*entry, len(head.rest)/400)
+	if magic != cacheMagic || uint32(sum) != crc32.ChecksumIEEE(head.rest) {
+		return entries
+	}
+	for len(head.rest) > 0 {
+		var folder string
+		e := &entry{}
+		for _, s := range e.strings(&folder) {
+			*s = string(head.take(head.number()))
+		}
+		e.nests = head.number() == 1
+		e.skill.terms = terms{head.number(), head.number(), head.number(), c.take(head.number())}
+		if !c.short {
+			entries[folder] = e
+		}
+	}
+	return entries
+}
+
+// mapFile maps a file for the life of the process, or returns nil. The cache is
+// only ever replaced by a rename, so the bytes stay as they are.
+func mapFile(path string) []byte {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil
+	}
+	b, _ := syscall.Mmap(int(f.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE)
+	return b
+}
+
+// A cursor reads bytes that may end too soon.
+type cursor struct {
+	rest  []byte
+	short bool
+}
+
+func (c *cursor) take(n int) (b []byte) {
+	if n < 0 || n > len(c.rest) {
+		c.rest, c.short = nil, true
+		return nil
+	}
+	b, c.rest = c.rest[:n], c.rest[n:]
+	return b
+}
+
+func (c *cursor) number() int {
+	n, size := binary.Uvarint(c.rest)
+	if size == 0 {
+		size = -1
+	}
+	c.take(size)
+	return int(n)
+}

@@ -1,0 +1,129 @@
+package skill
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/internal/frontmatter"
+)
+
+// compose makes a new SKILL.md that meets the specification out of content,
+// which may have front matter of any dialect. Keys that the specification lacks
+// move under metadata, where we read them too.
+func compose(name, description, content string) (string, error) {
+	doc, err := frontmatter.Split(content)
+	if err != nil {
+		return "", exit.Usage.Errorf("%s:1: %w", mainFile, err)
+	}
+	given, err := decode(mainFile, doc)
+	if err != nil {
+		return "", err
+	}
+	description = oneLine(cmp.Or(description, scalar(child(given, "description"))))
+	if description == "" || strings.TrimSpace(doc.Body) == "" {
+		return "", exit.Usage.Errorf("a skill needs a description, which says what it does and when to use it, and a body")
+	}
+	head, metadata := &yaml.Node{Kind: yaml.MappingNode}, child(given, "metadata")
+	if metadata == nil || metadata.Kind != yaml.MappingNode {
+		metadata = &yaml.Node{Kind: yaml.MappingNode}
+	}
+	set(head, "name", str(name))
+	set(head, "description", str(strings.ReplaceAll(description, "---", "—"))) // the validator would stop there
+	for i := 0; given != nil && i < len(given.Content); i += 2 {
+		switch key, value := given.Content[i].Value, given.Content[i+1]; {
+		case key == "name", key == "description", key == "metadata":
+		case key == "allowed-tools" && value.Kind == yaml.SequenceNode:
+			set(head, key, str(strings.Join(list(value), " ")))
+		case slices.Contains(specKeys, key):
+			set(head, key, value)
+		default:
+			set(metadata, key, value)
+		}
+	}
+	set(metadata, "version", str(cmp.Or(scalar(child(metadata, "version")), "1.0.0")))
+	set(head, "metadata", metadata)
+	blockStyle(head)
+	var out strings.Builder
+	enc := yaml.NewEncoder(&out)
+	enc.SetIndent(2)
+	if err := enc.Encode(head); err != nil {
+		return "", err
+	}
+	return "---\n" + out.String() + "---\n\n" + strings.Trim(doc.Body, "\n") + "\n", nil
+}
+
+func str(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s} }
+
+func set(mapping *yaml.Node, key string, value *yaml.Node) {
+	if old := child(mapping, key); old != nil {
+		*old = *value
+		return
+	}
+	mapping.Content = append(mapping.Content, str(key), value)
+}
+
+// blockStyle rids n of [a, b] and {a: b}, which the validator cannot read.
+func blockStyle(n *yaml.Node) {
+	if n.Style &^= yaml.FlowStyle; len(n.Content) == 0 && (n.Kind == yaml.SequenceNode || n.Kind == yaml.MappingNode) {
+		*n = *str("")
+	}
+	for _, c := range n.Content {
+		blockStyle(c)
+	}
+}
+
+// keepUnsaid returns a new text for a skill, with the old one's front matter
+// for each key that it does not mention.
+func keepUnsaid(old, revised string) string {
+	was, _ := frontmatter.Split(old)
+	is, err := frontmatter.Split(revised)
+	if err != nil || was.Open == "" {
+		return revised
+	}
+	if is.Open == "" {
+		gap := was.Body[:len(was.Body)-len(strings.TrimLeft(was.Body, "\r\n"))]
+		was.Body = gap + strings.TrimLeft(revised, "\r\n")
+		return was.String()
+	}
+	said, keep := "\n"+is.YAML, false
+	for line := range strings.Lines(was.YAML) {
+		if key, _, ok := strings.Cut(line, ":"); ok && !strings.ContainsAny(line[:1], " \t#-") {
+			keep = !strings.Contains(said, "\n"+key+":")
+		}
+		if keep {
+			is.YAML += line
+		}
+	}
+	return is.String()
+}
+
+// bump raises the last number of the version in revised, if it has one and it
+// is still old's. No other byte changes.
+func bump(old, revised string) string {
+	was, is := versionOf(old), versionOf(revised)
+	if scalar(is) == "" || scalar(is) != scalar(was) {
+		return revised
+	}
+	numbers, _, _ := strings.Cut(is.Value, "-")
+	stem := strings.TrimRight(numbers, "0123456789")
+	n, err := strconv.Atoi(numbers[len(stem):])
+	all := strings.SplitAfter(revised, "\n")
+	if err != nil || is.Line > len(all) || strings.Count(is.Value, "-") > 1 { // a date is no counter
+		return revised
+	}
+	line := []rune(all[is.Line-1])
+	column := min(is.Column-1, len(line))
+	all[is.Line-1] = string(line[:column]) + strings.Replace(string(line[column:]), numbers, stem+strconv.Itoa(n+1), 1)
+	return strings.Join(all, "")
+}
+
+func versionOf(source string) *yaml.Node {
+	doc, _ := frontmatter.Split(source)
+	head, _ := decode(mainFile, doc) // without one, there is no version
+	return field(head, "version")
+}

@@ -1,0 +1,112 @@
+package skill
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"hermes/pkg/internal/text"
+	"hermes/share"
+)
+
+const (
+	indexLimit    = 12_000 // bytes
+	shortestLine  = 60     // of a description in the index
+	mostSuggested = 5
+)
+
+// An Index is what one session's prompt says of the library.
+type Index struct {
+	library *Library
+	skills  []*Skill
+	room    int
+}
+
+// Index returns the index for a model with the given tools and window in tokens.
+func (l *Library) Index(tools []string, window int) Index {
+	x := Index{l, slices.DeleteFunc(l.Usable(), func(s *Skill) bool { return !s.needs.fitTools(tools) }), indexLimit}
+	if window > 0 {
+		x.room = min(max(window/4, 1200), indexLimit) // about a sixteenth of the window
+	}
+	return x
+}
+
+// Line returns the skill as an item of a list, its description cut to about width bytes.
+func (s *Skill) Line(width int) string {
+	return "- " + s.ID + ": " + text.Excerpt(s.Description, width) + "\n"
+}
+
+// whole lists every skill, or returns "" if there is no room for that.
+func (x Index) whole(width int) string {
+	var b strings.Builder
+	b.WriteString(share.Prompt("skill-index") + "\n")
+	for _, s := range x.skills {
+		if b.WriteString(s.Line(width)); b.Len() > x.room {
+			return ""
+		}
+	}
+	return b.String()
+}
+
+// String lists all the skills if it can, and else the categories and the most used.
+func (x Index) String() string {
+	switch {
+	case len(x.skills) == 0:
+		return ""
+	case x.whole(shortestLine) != "":
+		return cmp.Or(x.whole(250), x.whole(120), x.whole(shortestLine))
+	}
+	var b strings.Builder
+	b.WriteString(share.Prompt("skill-index-partial", "count", text.Count(len(x.skills)), "categories", x.categories()) + "\n")
+	for _, s := range x.favourites() {
+		if line := s.Line(120); b.Len()+len(line) <= x.room {
+			b.WriteString(line)
+		}
+	}
+	return b.String()
+}
+
+// categories names the largest first, in a third of the room.
+func (x Index) categories() string {
+	sizes := map[string]int{}
+	for _, s := range x.skills {
+		sizes[cmp.Or(s.Category, "general")]++
+	}
+	var parts []string
+	for _, name := range slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(sizes[b]-sizes[a], cmp.Compare(a, b)) }) {
+		parts = append(parts, fmt.Sprintf("%s (%d)", name, sizes[name]))
+	}
+	return text.Excerpt(strings.Join(parts, ", "), x.room/3)
+}
+
+// favourites returns the skills that have been used, the most used first, and then the bundled ones.
+func (x Index) favourites() []*Skill {
+	usage := x.library.usage()
+	skills := slices.DeleteFunc(slices.Clone(x.skills), func(s *Skill) bool { return usage[s.title].Uses == 0 && s.Place != InBundle })
+	slices.SortStableFunc(skills, func(a, b *Skill) int { return usage[b.title].Uses - usage[a.title].Uses })
+	return skills
+}
+
+// Suggest returns the best matches for a request, as text to go with it, or ""
+// if the index lists every skill anyway. The bundled ones are always listed.
+func (x Index) Suggest(request string) string {
+	if len(x.skills) == 0 || x.whole(shortestLine) != "" {
+		return ""
+	}
+	var lines []string
+	hits := rank(text.Head(request, 4<<10), x.skills, func(s *Skill) terms { return s.terms })
+	for _, h := range hits {
+		if len(lines) == mostSuggested || h.Score < hits[0].Score/2 {
+			break
+		}
+		if h.headline && !x.library.hasUsed(h.Skill) {
+			lines = append(lines, h.Line(200))
+		}
+	}
+	if lines == nil {
+		return ""
+	}
+	return share.Prompt("skill-suggested", "skills", strings.Join(lines, ""))
+}

@@ -1,0 +1,183 @@
+package skill
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/journal"
+	"hermes/pkg/run"
+	"hermes/share"
+)
+
+// A Library is the skills that one run, or the user, can see.
+type Library struct {
+	Journal *journal.Journal
+
+	home  *home.Home
+	run   *run.Record
+	roots []*root
+
+	mu     sync.Mutex
+	skills []*Skill // nil until first needed
+	used   []string // the IDs that this run has loaded
+}
+
+// Open returns the library as seen from the folder dir, for the run r or, if r
+// is nil, for the user. Nothing is read yet.
+func Open(h *home.Home, r *run.Record, dir string) *Library {
+	l := &Library{Journal: journal.New(h, r), home: h, run: r}
+	for _, project := range h.Settings.Skills.Trusted {
+		project = file.Resolve(settingPath(h, project))
+		if strings.HasPrefix(file.Resolve(dir)+"/", project+"/") {
+			for _, dir := range projectDirs(h, project) {
+				l.roots = append(l.roots, &root{dir: dir, place: InProject})
+			}
+		}
+	}
+	l.roots = append(l.roots, &root{dir: h.Path("skills"), place: InHome})
+	for _, dir := range slices.Concat(h.Settings.Skills.Dirs, []string{"~/.agents/skills"}) {
+		l.roots = append(l.roots, &root{dir: settingPath(h, dir), place: InExtra})
+	}
+	l.roots = append(l.roots, &root{place: InBundle})
+	return l
+}
+
+// Shelf returns a library of nothing but the skills below dirs, to list and search.
+func Shelf(h *home.Home, dirs ...string) *Library {
+	l := &Library{Journal: journal.New(h, nil), home: h}
+	for _, dir := range dirs {
+		l.roots = append(l.roots, &root{dir: dir, place: InExtra})
+	}
+	return l
+}
+
+func settingPath(h *home.Home, dir string) string {
+	if dir = home.Expand(os.Expand(dir, h.Getenv)); !filepath.IsAbs(dir) {
+		return h.Path(dir)
+	}
+	return filepath.Clean(dir)
+}
+
+// projectDirs returns the folders in which a project has skills of its own.
+func projectDirs(h *home.Home, project string) []string {
+	return slices.DeleteFunc([]string{project + "/.hermes/skills", project + "/.agents/skills"}, func(dir string) bool {
+		_, err := os.Stat(dir)
+		real := file.Resolve(dir)
+		return err != nil || real == file.Resolve(h.Root+"/skills") || real == file.Resolve(h.Path("skills")) || real == file.Resolve(home.Expand("~/.agents/skills"))
+	})
+}
+
+// Project returns the nearest folder from dir upwards that has skills of its own, or "".
+func Project(h *home.Home, dir string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if len(projectDirs(h, dir)) > 0 {
+			return dir
+		}
+	}
+	return ""
+}
+
+// Refresh makes the library look at the files again when it is next asked.
+func (l *Library) Refresh() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.skills = nil
+}
+
+// All returns every skill, those that are off too. A broken one costs a warning.
+func (l *Library) All() []*Skill {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.skills == nil {
+		l.skills = l.gather()
+	}
+	return l.skills
+}
+
+// Usable returns the skills that are not off.
+func (l *Library) Usable() []*Skill {
+	return slices.DeleteFunc(slices.Clone(l.All()), func(s *Skill) bool { return s.Off != "" })
+}
+
+func (l *Library) gather() []*Skill {
+	skills, seen, byID := []*Skill{}, map[inode]bool{}, map[string]*Skill{}
+	for _, r := range l.roots {
+		// What a run with no access to memory must not see is what the home has learned.
+		if r.place == InHome && !l.run.MayRead() {
+			continue
+		}
+		for _, s := range r.survey(l.home, seen) {
+			if s.Off = l.whyOff(s); s.Place == InBundle && byID[s.Name] != nil {
+				continue
+			}
+			if first := byID[s.Name]; first != nil && first.Place == InProject && s.Place != InProject {
+				l.home.Warnf("%s takes the name of %s", first.Path, s.Path)
+			}
+			for _, s.ID = range []string{s.Name, s.folder, string(s.Place) + ":" + s.folder, s.Path} {
+				if byID[s.ID] == nil {
+					break
+				}
+			}
+			byID[s.ID], skills = s, append(skills, s)
+		}
+	}
+	return skills
+}
+
+func (l *Library) whyOff(s *Skill) string {
+	switch disabled := l.home.Settings.Skills.Disabled; {
+	case slices.Contains(disabled, s.Name), slices.Contains(disabled, s.folder):
+		return "listed in skills.disabled"
+	case !s.needs.fitPlatform():
+		return "only for " + s.needs.platforms
+	}
+	return ""
+}
+
+// Find returns the skill with the given ID, name, title or folder.
+func (l *Library) Find(name string) (*Skill, error) {
+	all, slashed := l.All(), strings.ReplaceAll(strings.Trim(name, "/"), ":", "/")
+	for _, is := range []func(*Skill) bool{
+		func(s *Skill) bool { return s.ID == name },
+		func(s *Skill) bool { return s.folder == slashed || s.Category+"/"+s.Name == slashed },
+		func(s *Skill) bool { return strings.EqualFold(s.title, name) || path.Base(s.folder) == name },
+		func(s *Skill) bool { return s.Name == path.Base(slashed) && strings.Contains(name, ":") }, // plugin:name
+	} {
+		if i := slices.IndexFunc(all, is); i >= 0 {
+			return all[i], nil
+		}
+	}
+	var ids []string
+	for _, s := range all {
+		ids = append(ids, s.ID)
+	}
+	return nil, exit.Usage.Errorf("there is no skill %q%s", name, cmp.Or(text.Suggest(name, ids), "; see hermes-skill list"))
+}
+
+// bundled lists the skills in the program. Every run does so, hence no YAML.
+func bundled() (skills []*Skill) {
+	folders, _ := share.Skills.ReadDir("skills") // it is embedded
+	for _, f := range folders {
+		name := f.Name()
+		head := text.Head(string(bundledText(name)), 400)
+		skills = append(skills, &Skill{
+			Name: name, Description: lineValue(head, "description"), Path: "bundle:" + name, Place: InBundle, folder: name, title: name,
+		})
+	}
+	return skills
+}
+
+// bundledText returns nil if no bundled skill has that name.
+func bundledText(name string) []byte {
+	b, _ := share.Skills.ReadFile("skills/" + name + "/" + mainFile)
+	return b
+}

@@ -1,0 +1,90 @@
+package skill
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"unicode"
+
+	"hermes/pkg/internal/text"
+	"hermes/pkg/internal/words"
+)
+
+// QueryLimit is how many bytes of a query count.
+const QueryLimit = 64 << 10
+
+// What a term is worth in the name and in the description, beside 1 in the body.
+// A long request shares some words with every long body, but with few descriptions.
+const (
+	nameWeight  = 0.8
+	aboutWeight = 0.6
+)
+
+// A Hit is a skill that fits a query.
+type Hit struct {
+	*Skill
+	Score float64 `json:"score"`
+
+	headline bool // the name or description matched, and not just the body
+}
+
+// Search ranks the usable skills against a few words or a whole task, best first.
+func (l *Library) Search(query string) []Hit { return rank(query, l.Usable(), (*Skill).bag) }
+
+// rank is BM25 for each field apart, so that a long body cannot drown the
+// description. Rarity counts for more than usual, because most of a task's
+// words say nothing of its subject, and so do the words that the task repeats.
+func rank(query string, skills []*Skill, bag func(*Skill) terms) []Hit {
+	hits, bags := make([]Hit, len(skills)), make([]terms, len(skills))
+	var meanAbout, meanBody float64
+	for i, s := range skills {
+		hits[i].Skill, bags[i] = s, bag(s)
+		meanAbout += float64(bags[i].about) / float64(len(skills))
+		meanBody += float64(bags[i].body) / float64(len(skills))
+	}
+	weights, counts := queryWeights(query), make([]count, len(skills))
+	for _, term := range slices.Sorted(maps.Keys(weights)) {
+		having := 0
+		for i := range bags {
+			if counts[i] = bags[i].find(term); counts[i] != (count{}) {
+				having++
+			}
+		}
+		worth := weights[term] * math.Pow(words.Rarity(having, len(skills)), 1.2)
+		for i, c := range counts {
+			if c == (count{}) {
+				continue
+			}
+			score := saturate(c.body, bags[i].body, meanBody, 2.5, 0.8) + aboutWeight*saturate(c.about, bags[i].about, meanAbout, 1, 0.5)
+			if c.name > 0 {
+				score += nameWeight * 2 / math.Sqrt(float64(max(bags[i].name, 1)))
+			}
+			hits[i].Score += worth * score
+			hits[i].headline = hits[i].headline || c.name > 0 || c.about > 0
+		}
+	}
+	hits = slices.DeleteFunc(hits, func(h Hit) bool { return h.Score == 0 })
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
+	return hits
+}
+
+func saturate(count uint8, length int, meanLength, k, b float64) float64 {
+	n := float64(count)
+	return n * (k + 1) / (n + k*(1-b+b*float64(length)/max(meanLength, 1)))
+}
+
+func queryWeights(query string) map[uint32]float64 {
+	weights := map[uint32]float64{}
+	eachTerm(new(words.Splitter), text.Head(query, QueryLimit), func(term uint32, t words.Token) {
+		if len(t.Term) == 1 || t.Term != "" && unicode.IsDigit(rune(t.Term[0])) {
+			weights[term] += 0.2 // a task's figures meet a skill's by chance
+		} else {
+			weights[term]++
+		}
+	})
+	for term, n := range weights {
+		weights[term] = min(n, 1+math.Log(max(n, 1)))
+	}
+	return weights
+}

@@ -1,0 +1,119 @@
+package skill
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+
+	"hermes/pkg/internal/frontmatter"
+	"hermes/pkg/internal/words"
+)
+
+// terms is a skill as a bag of words, in a form that is searched as it lies in the cache.
+type terms struct {
+	name, about, body int    // the lengths of those fields, in words
+	counts            []byte // rows of a term's hash and its count, sorted
+}
+
+// A count is how often each field has a term.
+type count struct{ name, about, body uint8 }
+
+const rowSize = 4 + 3
+
+func hash(s string) uint64 { // FNV-1a, without hash/fnv's allocation
+	h := uint64(14695981039346656037)
+	for i := range len(s) {
+		h = (h ^ uint64(s[i])) * 1099511628211
+	}
+	return h
+}
+
+// eachTerm calls f for the terms that say what s is about, and returns how many words it has.
+func eachTerm(sp *words.Splitter, s string, f func(term uint32, t words.Token)) (length int) {
+	for t := range sp.Tokens(s) {
+		if t.Kind == words.Symbol || t.Stop {
+			continue
+		}
+		if t.Kind == words.Word {
+			length++
+		}
+		h := hash(t.Term)
+		f(uint32(h^h>>32), t)
+	}
+	return length
+}
+
+func termsOf(name, about, body string) terms {
+	var sp words.Splitter
+	counts := map[uint32]count{}
+	add := func(s string, field func(*count) *uint8) int {
+		return eachTerm(&sp, s, func(term uint32, _ words.Token) {
+			c := counts[term]
+			*field(&c) = min(*field(&c), 254) + 1
+			counts[term] = c
+		})
+	}
+	t := terms{
+		name:  add(name, func(c *count) *uint8 { return &c.name }),
+		about: add(about, func(c *count) *uint8 { return &c.about }),
+		body:  add(body, func(c *count) *uint8 { return &c.body }),
+	}
+	for _, term := range slices.Sorted(maps.Keys(counts)) {
+		c := counts[term]
+		t.counts = append(binary.LittleEndian.AppendUint32(t.counts, term), c.name, c.about, c.body)
+	}
+	return t
+}
+
+// bag returns the skill's terms. A bundled skill's are worked out only when wanted.
+func (s *Skill) bag() terms {
+	if s.Place != InBundle {
+		return s.terms
+	}
+	doc, _ := frontmatter.Split(string(bundledText(s.Name)))
+	return termsOf(s.Name+" "+s.title, s.Description, doc.Body)
+}
+
+func (t terms) len() int { return len(t.counts) / rowSize }
+
+func (t terms) row(i int) (uint32, count) {
+	b := t.counts[i*rowSize:][:rowSize]
+	return binary.LittleEndian.Uint32(b), count{b[4], b[5], b[6]}
+}
+
+func (t terms) find(term uint32) count {
+	for low, high := 0, t.len(); low < high; {
+		middle := (low + high) / 2
+		switch here, c := t.row(middle); {
+		case here == term:
+			return c
+		case here < term:
+			low = middle + 1
+		default:
+			high = middle
+		}
+	}
+	return count{}
+}
+
+// overlap is the share of two bodies' terms that both have, from 0 to 1.
+// A handful of words is too little to judge by.
+func (t terms) overlap(other terms) float64 {
+	both, either := 0, 0
+	for i := range t.len() {
+		if term, c := t.row(i); c.body > 0 {
+			if either++; other.find(term).body > 0 {
+				both++
+			}
+		}
+	}
+	for i := range other.len() {
+		if _, c := other.row(i); c.body > 0 {
+			either++
+		}
+	}
+	if either -= both; either < 6 {
+		return 0
+	}
+	return float64(both) / float64(either)
+}

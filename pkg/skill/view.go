@@ -1,0 +1,167 @@
+package skill
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/frontmatter"
+	"hermes/pkg/internal/text"
+	"hermes/share"
+)
+
+const mostListed = 50 // of a skill's files
+
+// Read returns one of a skill's files as it is stored; "" names SKILL.md.
+// Neither the path nor a link may lead out of the skill's folder.
+func (s *Skill) Read(name string) ([]byte, error) {
+	switch name = s.relative(name); {
+	case isMain(name) && s.Place == InBundle:
+		return bundledText(s.Name), nil
+	case isMain(name):
+		return file.Read(s.Path, textLimit) // dotfile managers make this one a link
+	}
+	path, err := s.inside(name)
+	if err != nil {
+		return nil, err
+	}
+	b, err := file.Read(path, textLimit)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, exit.Usage.Errorf("%s has no file %q%s", s.ID, name, text.Suggest(name, s.fileNames()))
+	}
+	return b, err
+}
+
+func isMain(name string) bool { return name == "." || strings.EqualFold(name, mainFile) }
+
+// relative accepts a file's name as the skill's own text might give it.
+func (s *Skill) relative(name string) string {
+	return filepath.Clean(strings.TrimPrefix(strings.TrimPrefix(name, "${HERMES_SKILL_DIR}/"), s.dir()+"/"))
+}
+
+func (s *Skill) inside(name string) (string, error) {
+	dir := file.Resolve(s.dir())
+	if path := file.Resolve(filepath.Join(dir, name)); filepath.IsLocal(name) && strings.HasPrefix(path, dir+"/") {
+		return path, nil
+	}
+	return "", exit.Usage.Errorf("%q is outside the folder of %s", name, s.ID)
+}
+
+// fileNames returns the first of the files beside SKILL.md.
+func (s *Skill) fileNames() (names []string) {
+	if s.Place == InBundle {
+		return nil
+	}
+	_ = fs.WalkDir(os.DirFS(s.dir()), ".", func(name string, d fs.DirEntry, err error) error {
+		switch {
+		case len(names) == mostListed:
+			names = append(names, "…")
+			return fs.SkipAll
+		case err != nil, d.IsDir() && passedOver(d.Name()):
+			return fs.SkipDir
+		case !d.IsDir() && !isMain(name) && !isLitter(d.Name()):
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names
+}
+
+// Text is Read for a reader: as UTF-8, with the variables filled in.
+func (l *Library) Text(s *Skill, name string) (string, error) {
+	b, err := s.Read(name)
+	if err != nil {
+		return "", err
+	}
+	source, _ := text.Decode(b)
+	if text.IsBinary(source) {
+		return "", exit.Usage.Errorf("%s is not text", filepath.Join(s.dir(), name))
+	}
+	if s.Place != InBundle {
+		source = strings.ReplaceAll(source, "${HERMES_SKILL_DIR}", s.dir())
+	}
+	if l.run != nil {
+		source = strings.ReplaceAll(source, "${HERMES_SESSION_ID}", l.run.Session)
+	}
+	return source, nil
+}
+
+// Load returns a skill's instructions for a model, with its files and whatever it lacks here.
+func (l *Library) Load(s *Skill) (string, error) {
+	if s.Off != "" {
+		return "", exit.Usage.Errorf("the skill %s is %s", s.ID, s.Off)
+	}
+	source, err := l.Text(s, "")
+	if err != nil {
+		return "", err
+	}
+	doc, _ := frontmatter.Split(source)
+	parts := []string{strings.TrimSpace(doc.Body)}
+	if parts[0] == "" {
+		parts[0] = s.Description
+	}
+	if names := s.fileNames(); names != nil {
+		parts = append(parts, share.Prompt("skill-files", "dir", s.dir(), "files", strings.Join(names, ", ")))
+	}
+	if missing := l.Missing(s); missing != nil {
+		parts = append(parts, share.Prompt("skill-missing", "missing", strings.Join(missing, ", ")))
+	}
+	return l.home.Redact(share.Prompt("skill-body", "name", s.ID, "body", strings.Join(parts, "\n\n"))), nil
+}
+
+// Missing returns the variables, as $NAME, and the commands that s needs and this machine lacks.
+func (l *Library) Missing(s *Skill) (missing []string) {
+	for name := range strings.FieldsSeq(s.needs.variables) {
+		if l.home.Getenv(name) == "" {
+			missing = append(missing, "$"+name)
+		}
+	}
+	for name := range strings.FieldsSeq(s.needs.commands) {
+		if _, err := exec.LookPath(name); err != nil {
+			missing = append(missing, name)
+		}
+	}
+	return missing
+}
+
+// Secrets returns the variables that s asks for and that commands may see once it
+// is loaded. Only the user can grant one, by writing or installing the skill, and
+// a model provider's key is never granted.
+func (l *Library) Secrets(s *Skill) []string {
+	names := strings.Fields(s.needs.variables + " " + s.needs.optional)
+	if len(names) == 0 {
+		return nil
+	}
+	p, err := l.readPast()
+	if err != nil {
+		l.home.Warnf("%s gets no secrets: %v", s.ID, err)
+		return nil
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		withheld := !home.IsVariableName(name) || isProviderKey(l.home, name) || s.Place == InProject || p.author(s) == ByAgent || p.agentAdded(s, name)
+		if withheld && home.SoundsSecret(name) && l.home.Getenv(name) != "" && !slices.Contains(l.home.Settings.Terminal.PassEnv, name) {
+			l.home.Warnf("the skill %s asks for %s, which it is not given; --pass-env %[2]s allows it", s.ID, name)
+		}
+		return withheld
+	})
+}
+
+func isProviderKey(h *home.Home, name string) bool {
+	for _, p := range h.Settings.Providers {
+		if p.KeyEnv == name {
+			return true
+		}
+	}
+	presets, _ := fs.Glob(share.Providers, "providers/*") // they are embedded
+	return slices.ContainsFunc(presets, func(path string) bool {
+		b, _ := share.Providers.ReadFile(path)
+		return strings.Contains(string(b), `"`+name+`"`)
+	})
+}

@@ -1,0 +1,71 @@
+// Package skills lets the model find, read and write skills.
+package skills
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"hermes/pkg/agent"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/skill"
+	"hermes/share"
+)
+
+const (
+	mostListed = 80
+	mostFound  = 10
+)
+
+// List returns the skills_list tool.
+func List(library *skill.Library) agent.Tool {
+	tool := agent.NewTool("skills_list", func(_ context.Context, args struct{ Query, Category string }) (string, error) {
+		library.Refresh()
+		skills, most := library.Usable(), mostListed
+		if args.Query != "" {
+			skills, most = nil, mostFound
+			for _, hit := range library.Search(args.Query) {
+				skills = append(skills, hit.Skill)
+			}
+		}
+		skills = slices.DeleteFunc(skills, func(s *skill.Skill) bool {
+			return args.Category != "" && !strings.EqualFold(args.Category, cmp.Or(s.Category, "general"))
+		})
+		var out strings.Builder
+		for _, s := range skills[:min(len(skills), most)] {
+			out.WriteString(s.Line(160))
+		}
+		if len(skills) > most && args.Query == "" {
+			out.WriteString(share.Prompt("skill-more", "count", text.Count(len(skills)-most)))
+		}
+		return cmp.Or(out.String(), "none"), nil
+	})
+	tool.ReadOnly = true
+	return tool
+}
+
+// View returns the skill_view tool. It tells loaded of each skill that the model reads.
+func View(library *skill.Library, loaded func(*skill.Skill)) agent.Tool {
+	return agent.NewTool("skill_view", func(_ context.Context, args struct {
+		Name string
+		Path string `json:"file_path"`
+	}) (string, error) {
+		library.Refresh()
+		s, err := library.Find(args.Name)
+		if err != nil {
+			return "", err
+		}
+		out, err := library.Load(s)
+		if err == nil && args.Path != "" {
+			out, err = library.Text(s, args.Path)
+		}
+		if err == nil {
+			loaded(s)
+		}
+		return out, err
+	})
+}
+
+// Follow returns the words that ask the model to use a skill that it has been handed.
+func Follow() string { return share.Prompt("skill-follow") }
