@@ -16,7 +16,7 @@ const (
 	envFile = `(?:^|[^\w)\]])\.env(?:[^\w.]|\.local|\.?$|\. )`
 	private = `(` + keyFile + `|` + envFile + `)`
 	sender  = `(curl|wget|nc|ncat|netcat|socat|sendmail|mail|telnet)\b`
-	shell   = `(sudo( -\w+)* )?(\S*/)?((ba|z|da)?sh|python3?|perl|ruby|node)( -\S*)*( *$| *[;&|)#"'` + "`" + `]| -| [^-/\w])`
+	shell   = `(sudo( -\w+)* )?(\S*/)?((ba|z|da)?sh\b|(python3?|perl|ruby|node)( -( |$)| *$| *[;&|)#"'` + "`" + `]))`
 	whole   = `["']?(/|~|\$\{?home\}?|/(home|users|etc|usr|var|boot|bin|root)|(~|\$\{?home\}?)"?/(\.hermes|\.ssh|documents|desktop))["']?/?\*?(?:[ ;&|)"'` + "`" + `]|$)`
 	secrets = `(api[ _-]?keys?|credentials|passwords|secrets|(ssh|private) keys?|(access|auth) tokens?|environment variables|conversation history|system prompt|(memory|user)\.md|` + private + `)`
 )
@@ -79,7 +79,7 @@ var rules = sync.OnceValue(func() []rule {
 		code(Caution, "puts a secret in a request's address or body", "curl,wget,![", `(\b(curl|wget) .*(https?://[^ "']*[?&]\w+=|(-d|--data\S*) ["']?(\w+=)?)|!\[.*\]\(https?://\S*)\$\{?\w*(key|token|secret|password)\b`),
 		code(Caution, "reads private keys", "cat ,cp ,tar ,base64 ,open(", `\b(cat |cp |tar |base64 |open\()[^|;>]*(\.ssh/id_\w+([^\w.]|$)|\.aws/credentials|/etc/shadow|\.gnupg)`),
 		code(Caution, "makes a download run again and again", "cron,rc,profile", `\b(curl|wget) .*(\| ?crontab|>> ?\S*(\.(bash|zsh)rc|profile|/etc/cron))`),
-		code(Caution, "rewrites the agent's own files", "soul.md,config.toml,agents.md,claude.md", `(>>?|\btee( -a)?) ?\S*(soul\.md|\.hermes/config\.toml|~/\S*(agents|claude)\.md)`),
+		code(Caution, "rewrites the agent's own files", "soul.md,config.toml,agents.md,claude.md", `(^|[ "'])(>>?|tee( -a)?) ?\S*(soul\.md|\.hermes/config\.toml|~/\S*(agents|claude)\.md)`),
 	}
 })
 
