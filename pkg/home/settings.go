@@ -17,6 +17,8 @@ type Settings struct {
 	Search   SearchSettings   `toml:"search"`
 	Skills   SkillSettings    `toml:"skills"`
 	Learn    LearnSettings    `toml:"learn"`
+	Cron     CronSettings     `toml:"cron"`
+	Relay    RelaySettings    `toml:"relay"`
 }
 
 func defaults() Settings {
@@ -27,6 +29,8 @@ func defaults() Settings {
 		Search:   defaultSearch(),
 		Skills:   defaultSkills(),
 		Learn:    defaultLearn(),
+		Cron:     defaultCron(),
+		Relay:    defaultRelay(),
 	}
 }
 

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"os"
+	"strings"
+
+	"hermes/cmd/internal/cli"
+	"hermes/cmd/internal/tty"
+	"hermes/pkg/exit"
+	"hermes/pkg/relay"
+)
+
+type sendCmd struct {
+	Targets []string `arg:"" optional:"" sep:"none" help:"file:PATH, cmd:LINE, mail, a URL, ntfy:TOPIC, slack, discord, telegram, or a name from the settings."`
+	Title   string   `short:"t" placeholder:"TEXT" help:"The subject, for mail, ntfy, webhooks and commands."`
+	DryRun  bool     `help:"Check the targets and their secrets; send nothing."`
+}
+
+// Run tries every target, so that one that is down costs the others nothing.
+func (c *sendCmd) Run(app *cli.App) error {
+	destinations, err := c.open(app)
+	if err != nil || c.DryRun {
+		return err
+	}
+	if tty.Stdin.Is() {
+		app.Noticef("type the message, then Ctrl-D")
+	}
+	text, err := relay.ReadText(os.Stdin, "stdin")
+	if err != nil {
+		return err
+	}
+	if strings.TrimSpace(text) == "" {
+		return exit.Usage.Errorf("stdin was empty, so nothing was sent")
+	}
+	var failed error
+	for _, d := range destinations {
+		parts, err := d.Send(app.Context(), relay.Message{Title: c.Title, Text: text})
+		if app.JSON {
+			app.PrintJSON(map[string]any{"target": d.String(), "parts": parts, "ok": err == nil})
+		}
+		if err != nil && failed != nil {
+			app.Warnf("%v", err)
+		} else if err != nil {
+			failed = err
+		}
+	}
+	return failed
+}
+
+func (c *sendCmd) open(app *cli.App) (destinations []*relay.Destination, err error) {
+	if usual := os.Getenv(relay.Variable); c.Targets == nil && usual != "" {
+		c.Targets = []string{usual}
+	} else if c.Targets == nil {
+		return nil, exit.Usage.Errorf("say where to send it, like telegram or file:notes.txt; see hermes-relay send --help")
+	}
+	for _, name := range c.Targets {
+		d, err := relay.Open(app.Home, app.Parent, name)
+		if err != nil {
+			return nil, err
+		}
+		destinations = append(destinations, d)
+	}
+	return destinations, nil
+}

@@ -1,0 +1,141 @@
+// Package post makes HTTP requests to addresses that are themselves secrets.
+package post
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/internal/text"
+)
+
+const (
+	tries       = 3
+	longestWait = 30 * time.Second // beyond it, the caller is told to come back later
+	replyLimit  = 8 << 20
+)
+
+// A redirect would take the message, and perhaps a token, somewhere that the user did not name.
+var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
+// A Request is a POST of Body as JSON.
+type Request struct {
+	URL     string
+	Bearer  string
+	Body    any
+	Timeout time.Duration // of each try; 30 seconds if zero
+}
+
+// A StatusError is an answer other than success.
+type StatusError struct {
+	Status int
+	Body   string // without the secrets of the request
+
+	wait time.Duration
+}
+
+func (e *StatusError) Error() string {
+	return strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", e.Status, text.Excerpt(e.Body, 200)), ": ")
+}
+
+// Unwrap gives the error its exit code.
+func (e *StatusError) Unwrap() error {
+	if e.Status == http.StatusTooManyRequests || e.Status == http.StatusRequestTimeout || e.Status >= 500 {
+		return exit.Temporary
+	}
+	return exit.Failed
+}
+
+// Check refuses what is not a web address, without repeating it.
+func Check(address string) error {
+	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return exit.Usage.Errorf("the address is not an http or https URL")
+	}
+	return nil
+}
+
+// Do returns the body of the answer. It tries again when the server says that
+// it is busy, but not when the message may have arrived.
+func (r Request) Do(ctx context.Context) ([]byte, error) {
+	for try := 1; ; try++ {
+		body, err := r.once(ctx)
+		busy, ok := errors.AsType[*StatusError](err)
+		if !ok || exit.Of(err) != exit.Temporary || try == tries || busy.wait > longestWait {
+			return body, err
+		}
+		select {
+		case <-time.After(busy.wait):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+func (r Request) once(ctx context.Context) ([]byte, error) {
+	if r.Timeout == 0 {
+		r.Timeout = 30 * time.Second
+	}
+	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
+	defer cancel()
+	payload, err := json.Marshal(r.Body)
+	if err != nil {
+		return nil, err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, r.URL, bytes.NewReader(payload))
+	if err != nil {
+		return nil, exit.Usage.Errorf("the address is not an http or https URL")
+	}
+	req.Header.Set("Content-Type", "application/json")
+	if r.Bearer != "" {
+		req.Header.Set("Authorization", "Bearer "+r.Bearer)
+	}
+	resp, err := client.Do(req)
+	if failed, ok := errors.AsType[*url.Error](err); ok { // it would print the URL
+		return nil, exit.Temporary.Errorf("%s", r.hide(failed.Err.Error(), req.URL))
+	} else if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(resp.Body, replyLimit))
+	if resp.StatusCode/100 != 2 {
+		return nil, &StatusError{resp.StatusCode, r.hide(string(body), req.URL), retryAfter(resp.Header, body)}
+	}
+	return body, err
+}
+
+// hide takes out of s the long parts of the address, which servers echo in their errors.
+func (r Request) hide(s string, u *url.URL) string {
+	parts := u.User.String() + "/" + u.Path + "/" + u.EscapedPath() + "/" + u.RawQuery + "/" + r.Bearer
+	for part := range strings.FieldsFuncSeq(parts, func(c rune) bool { return strings.ContainsRune("/&=:", c) }) {
+		if len(part) >= 6 {
+			s = strings.ReplaceAll(s, part, "…")
+		}
+	}
+	return s
+}
+
+// retryAfter finds the wait where HTTP, Discord or Telegram puts it.
+func retryAfter(header http.Header, body []byte) time.Duration {
+	type wait struct {
+		Seconds float64 `json:"retry_after"`
+	}
+	var said struct {
+		wait
+		Parameters wait
+	}
+	_ = json.Unmarshal(body, &said) // many errors are not JSON
+	seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 64)
+	if seconds = max(seconds, said.Seconds, said.Parameters.Seconds); err != nil && seconds == 0 {
+		return time.Second
+	}
+	return time.Duration(min(seconds, 3600) * float64(time.Second))
+}

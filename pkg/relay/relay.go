@@ -1,0 +1,121 @@
+// Package relay sends text to files, commands, mail and chat services.
+package relay
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/target"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/run"
+)
+
+// Variable holds the target to use when none is given.
+const Variable = target.Variable
+
+const (
+	textLimit = 16 << 20
+	mostParts = 20 // more would flood a chat, and meet its rate limit
+)
+
+// A Message is text, with a title for the targets that have a place for one.
+type Message struct{ Title, Text string }
+
+// A Destination is a target that is ready to be sent to.
+type Destination struct {
+	home *home.Home
+	name string
+	service
+}
+
+// A service takes messages of at most limit, as width counts; zero is no limit.
+type service struct {
+	send  func(context.Context, Message) error
+	limit int
+	width func(rune) int
+}
+
+// Open checks a target and finds its secrets, but sends nothing. A run may
+// open only the targets that the user has set up.
+func Open(h *home.Home, r *run.Record, name string) (*Destination, error) {
+	t, err := target.Parse(name, h.Settings.Relay.Targets)
+	if err != nil {
+		return nil, exit.Usage.Errorf("%w", err)
+	}
+	if err := r.UserOnly("sending to an address that is not in the settings"); err != nil && !t.Own(h.Settings.Relay.Telegram.Users) {
+		return nil, err
+	}
+	d := &Destination{home: h, name: t.String()}
+	open := map[string]func(*home.Home, string) (service, error){
+		"file": openFile, "cmd": openCommand, "mail": openMail, "webhook": openWebhook,
+		"ntfy": openNtfy, "slack": openSlack, "discord": openDiscord, "telegram": openTelegram,
+	}[t.Kind]
+	if variable, ok := strings.CutPrefix(t.Address, "$"); ok && home.IsVariableName(variable) {
+		t.Address, err = lookup(h, "", variable)
+	}
+	if err == nil {
+		d.service, err = open(h, t.Address)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", d, err)
+	}
+	return d, nil
+}
+
+// lookup returns given, or else a variable that has to be set.
+func lookup(h *home.Home, given, variable string) (string, error) {
+	if given == "" {
+		given = strings.TrimSpace(h.Getenv(variable))
+	}
+	if given == "" {
+		return "", exit.Usage.Errorf("%s is not set; store it with hermes-config secret %[1]s", variable)
+	}
+	return given, nil
+}
+
+// String names the target without its secrets.
+func (d *Destination) String() string { return d.name }
+
+// Send sends m, in as many parts as the service needs, and returns how many
+// arrived. The user's secrets are taken out first.
+func (d *Destination) Send(ctx context.Context, m Message) (sent int, err error) {
+	m.Title, m.Text = text.Excerpt(d.home.Redact(m.Title), 200), d.home.Redact(m.Text)
+	parts := []string{m.Text}
+	if d.limit > 0 {
+		parts = split(m.Text, d.limit, d.width)
+	}
+	if len(parts) > mostParts {
+		d.home.Warnf("%s: the text needs %d messages, so it is cut after %d", d, len(parts), mostParts)
+		parts = append(parts[:mostParts], fmt.Sprintf("[cut: %d more parts were not sent]", len(parts)-mostParts))
+	}
+	for i, part := range parts {
+		if i > 0 {
+			time.Sleep(100 * time.Millisecond) // services keep order only between messages that come apart
+		}
+		if err := d.send(ctx, Message{m.Title, part}); err != nil && i > 0 {
+			return i, fmt.Errorf("%s: after %d of %d parts: %w", d, i, len(parts), err)
+		} else if err != nil {
+			return i, fmt.Errorf("%s: %w", d, err)
+		}
+	}
+	return len(parts), nil
+}
+
+// ReadText reads a message's text, however it was saved.
+func ReadText(r io.Reader, name string) (string, error) {
+	b, err := file.ReadAll(r, name, textLimit)
+	if err != nil {
+		return "", err
+	}
+	s, _ := text.Decode(b)
+	if text.IsBinary(s) {
+		return "", exit.Usage.Errorf("%s is binary, not text", name)
+	}
+	return strings.TrimRight(s, "\n"), nil
+}

@@ -1,0 +1,102 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/relay/internal/post"
+	"hermes/pkg/relay/telegram"
+)
+
+type object = map[string]any
+
+// poster returns a service that posts what body makes of each message.
+func poster(req post.Request, limit int, width func(rune) int, body func(Message) object) (service, error) {
+	return service{limit: limit, width: width, send: func(ctx context.Context, m Message) error {
+		req := req
+		req.Body = body(m)
+		_, err := req.Do(ctx)
+		return err
+	}}, post.Check(req.URL)
+}
+
+func openWebhook(_ *home.Home, address string) (service, error) {
+	return poster(post.Request{URL: address}, 0, nil, func(m Message) object { return object{"title": m.Title, "text": m.Text} })
+}
+
+func openSlack(h *home.Home, address string) (service, error) {
+	address, err := lookup(h, address, "SLACK_WEBHOOK_URL")
+	if err != nil {
+		return service{}, err
+	}
+	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace // or <!channel> would call everyone
+	width := func(r rune) int { return max(utf16.RuneLen(r), utf8.RuneCountInString(escape(string(r)))) }
+	return poster(post.Request{URL: address}, 4000, width, func(m Message) object { return object{"text": escape(m.Text)} })
+}
+
+func openDiscord(h *home.Home, address string) (service, error) {
+	address, err := lookup(h, address, "DISCORD_WEBHOOK_URL")
+	if err = cmp.Or(err, post.Check(address)); err != nil {
+		return service{}, err
+	}
+	u, _ := url.Parse(address)
+	query := u.Query()
+	query.Set("wait", "true") // or it reports success before it has saved the message
+	u.RawQuery = query.Encode()
+	return poster(post.Request{URL: u.String()}, 2000, utf16.RuneLen, func(m Message) object {
+		return object{"content": m.Text, "allowed_mentions": object{"parse": []string{}}}
+	})
+}
+
+func openNtfy(h *home.Home, address string) (service, error) {
+	address, err := lookup(h, address, "NTFY_TOPIC")
+	if err != nil {
+		return service{}, err
+	}
+	set := h.Settings.Relay.Ntfy
+	own := strings.TrimRight(set.URL, "/") + "/"
+	server, topic := path.Split(strings.TrimRight(address, "/"))
+	req := post.Request{URL: cmp.Or(server, own)}
+	if req.URL == own {
+		req.Bearer = h.Getenv(set.TokenEnv)
+	}
+	return poster(req, 4000, utf8.RuneLen, func(m Message) object { return object{"topic": topic, "title": m.Title, "message": m.Text} })
+}
+
+func openTelegram(h *home.Home, address string) (service, error) {
+	set := h.Settings.Relay.Telegram
+	token, err := lookup(h, "", set.TokenEnv)
+	if err != nil {
+		return service{}, err
+	}
+	if address, err = lookup(h, address, "TELEGRAM_HOME_CHANNEL"); err != nil {
+		return service{}, err
+	}
+	chat, err := parseChat(address)
+	bot := telegram.Bot{URL: set.URL, Token: token}
+	return service{limit: telegram.MessageLimit, width: utf16.RuneLen, send: func(ctx context.Context, m Message) error {
+		return bot.Send(ctx, chat, m.Text)
+	}}, cmp.Or(err, post.Check(set.URL))
+}
+
+func parseChat(address string) (chat telegram.Chat, err error) {
+	id, thread, threaded := strings.Cut(address, ":")
+	if chat.ID = id; !strings.HasPrefix(id, "@") {
+		chat.ID, err = strconv.ParseInt(id, 10, 64)
+	}
+	if threaded && err == nil {
+		chat.Thread, err = strconv.ParseInt(thread, 10, 64)
+	}
+	if err != nil {
+		return chat, exit.Usage.Errorf("write the chat as a number or @name, with :THREAD if need be")
+	}
+	return chat, nil
+}
