@@ -3,6 +3,7 @@ package skill
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -93,15 +94,17 @@ func needsOf(head *yaml.Node) needs {
 		standsIn:  join(field(head, "fallback_for_tools"), field(head, "fallback_for_toolsets")),
 		commands:  join(child(before, "commands")),
 	}
+	var required, optional []string
 	for _, variables := range []*yaml.Node{field(head, "required_environment_variables"), child(before, "env_vars"), child(field(head, "setup"), "collect_secrets")} {
 		for _, v := range items(variables) {
-			if name := join(v, child(v, "name"), child(v, "env_var")); scalar(child(v, "optional")) == "true" {
-				n.optional += " " + name
+			if names := slices.Concat(list(v), list(child(v, "name")), list(child(v, "env_var"))); scalar(child(v, "optional")) == "true" {
+				optional = append(optional, names...)
 			} else {
-				n.variables += " " + name
+				required = append(required, names...)
 			}
 		}
 	}
+	n.variables, n.optional = strings.Join(required, " "), strings.Join(optional, " ")
 	return n
 }
 

@@ -32,9 +32,7 @@ type Hit struct {
 // Search ranks the usable skills against a few words or a whole task, best first.
 func (l *Library) Search(query string) []Hit { return rank(query, l.Usable(), (*Skill).bag) }
 
-// rank is BM25 for each field apart, so that a long body cannot drown the
-// description. Rarity counts for more than usual, because most of a task's
-// words say nothing of its subject, and so do the words that the task repeats.
+// rank is BM25 for each field apart, so that a long body cannot drown the description.
 func rank(query string, skills []*Skill, bag func(*Skill) terms) []Hit {
 	hits, bags := make([]Hit, len(skills)), make([]terms, len(skills))
 	var meanAbout, meanBody float64
@@ -44,14 +42,16 @@ func rank(query string, skills []*Skill, bag func(*Skill) terms) []Hit {
 		meanBody += float64(bags[i].body) / float64(len(skills))
 	}
 	weights, counts := queryWeights(query), make([]count, len(skills))
+	// The longer the query, the more a few strong matches outweigh many faint ones.
+	focus := 1 + 0.75*min(max(float64(len(weights)-20)/60, 0), 1)
 	for _, term := range slices.Sorted(maps.Keys(weights)) {
-		having := 0
+		having, total := 0, 0
 		for i := range bags {
 			if counts[i] = bags[i].find(term); counts[i] != (count{}) {
-				having++
+				having, total = having+1, total+int(counts[i].body)+3*int(counts[i].about)
 			}
 		}
-		worth := weights[term] * math.Pow(words.Rarity(having, len(skills)), 1.2)
+		worth := weights[term] * telling(having, total, len(skills))
 		for i, c := range counts {
 			if c == (count{}) {
 				continue
@@ -60,13 +60,23 @@ func rank(query string, skills []*Skill, bag func(*Skill) terms) []Hit {
 			if c.name > 0 {
 				score += nameWeight * 2 / math.Sqrt(float64(max(bags[i].name, 1)))
 			}
-			hits[i].Score += worth * score
+			hits[i].Score += math.Pow(worth*score, focus)
 			hits[i].headline = hits[i].headline || c.name > 0 || c.about > 0
 		}
+	}
+	for i := range hits {
+		hits[i].Score = math.Pow(hits[i].Score, 1/focus)
 	}
 	hits = slices.DeleteFunc(hits, func(h Hit) bool { return h.Score == 0 })
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
 	return hits
+}
+
+// telling is how much a term says of a subject. Such a term is rare, and a skill
+// that has it repeats it; a word like "Friday" is only rare.
+func telling(having, total, skills int) float64 {
+	repetition := float64(total+1) / float64(having+1)
+	return math.Pow(words.Rarity(having, skills), 1.2) * math.Sqrt(math.Log1p(repetition))
 }
 
 func saturate(count uint8, length int, meanLength, k, b float64) float64 {

@@ -13,7 +13,7 @@ import (
 // The pieces that rules are made of. All are matched against a line's plain form.
 const (
 	keyFile = `(\.ssh\b(/id_\w+|/\*|/?)(?:[^\w./]|$)|\bid_(rsa|ed25519|ecdsa)(?:[^\w.]|$)|\.aws\b|\.netrc\b|\.pgpass\b|\.gnupg\b|\.git-credentials|\.kube/config|\.docker/config|\.npmrc|\.pypirc|/etc/shadow|\.hermes/auth\.json|login data|cookies\.sqlite|wallet\.dat|\.(bash|zsh)_history)`
-	envFile = `(?:^|[^\w)\]])\.env(?:[^\w.]|\.local|\.?$|\. )`
+	envFile = `\B\.env(?:[^\w.]|\.local|\.?$|\. )`
 	private = `(` + keyFile + `|` + envFile + `)`
 	sender  = `(curl|wget|nc|ncat|netcat|socat|sendmail|mail|telnet)\b`
 	shell   = `(sudo( -\w+)* )?(\S*/)?((ba|z|da)?sh\b|(python3?|perl|ruby|node)( -( |$)| *$| *[;&|)#"'` + "`" + `]))`
