@@ -56,7 +56,7 @@ func (a *Agent) compact(ctx context.Context, u urgency) (bool, error) {
 	part := func(p float64) int { return int(p * float64(min(window, 2*before))) }
 	sizeOf := func(messages []llm.Message) int { return a.scale((&llm.Request{Messages: messages}).Estimate()) }
 
-	split := a.split(part(recent))
+	split := a.split(min(part(recent), sizeOf(a.Messages)/3))
 	old := a.Messages[:split]
 	if !slices.ContainsFunc(old, isReply) || u == whenWorthwhile && sizeOf(old) < part(leastGain) {
 		// All that is left to give up is the latest output.

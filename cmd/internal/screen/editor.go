@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/reeflective/readline"
+	"github.com/rivo/uniseg"
 	"golang.org/x/term"
 
 	"hermes/cmd/internal/tty"
@@ -27,11 +28,20 @@ type Editor struct{ shell *readline.Shell }
 // and keeps its history in the home if remember is set.
 func NewEditor(h *home.Home, remember bool, commands func() []string) *Editor {
 	rl := readline.NewShell()
-	for name, value := range map[string]bool{"enable-bracketed-paste": true, "convert-meta": false, "input-meta": true, "output-meta": true} {
+	for name, value := range map[string]bool{
+		"enable-bracketed-paste": true, "convert-meta": false, "input-meta": true, "output-meta": true,
+		// Asking where the cursor is loses the keys that come with the answer,
+		// and hangs on a terminal that gives none.
+		"cursor-position-probe": false,
+	} {
 		_ = rl.Config.Set(name, value) // the names are readline's own
 	}
 	rl.Prompt.Primary(func() string { return tty.Stdout.Paint(tty.Bold, "> ") })
 	rl.AcceptMultiline = func(line []rune) bool { return !strings.HasSuffix(string(line), `\`) }
+	rl.SyntaxHighlighter = func(line []rune) string { // called before each redraw
+		makeRoom(string(line))
+		return string(line)
+	}
 	rl.PasteTransformer = tty.Safe
 	rl.Completer = func(line []rune, _ int) readline.Completions {
 		if !strings.HasPrefix(string(line), "/") || strings.Contains(string(line), " ") {
@@ -45,12 +55,26 @@ func NewEditor(h *home.Home, remember bool, commands func() []string) *Editor {
 	return &Editor{rl}
 }
 
+// makeRoom scrolls, if the prompt is near the bottom, so that the editor has the rows it will draw on.
+func makeRoom(text string) {
+	width, height, err := term.GetSize(int(os.Stdout.Fd()))
+	if err != nil || width == 0 || height < 4 {
+		return
+	}
+	rows := 1
+	for line := range strings.SplitSeq(text, "\n") {
+		rows += 1 + (uniseg.StringWidth(line)+4)/width
+	}
+	fmt.Printf("%s\x1b[%dA", strings.Repeat("\x1bD", min(rows, height/2)), min(rows, height/2))
+}
+
 // Read returns the next message, or io.EOF when the user leaves.
 func (e *Editor) Read(ctx context.Context) (string, error) {
 	state, err := term.GetState(int(os.Stdin.Fd()))
 	if err != nil {
 		return "", io.EOF
 	}
+	makeRoom("")
 	var line string
 	done := make(chan error, 1)
 	go func() {

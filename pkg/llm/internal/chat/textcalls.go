@@ -36,7 +36,7 @@ func recoverCalls(req *llm.Request, s string) (rest string, calls []llm.ToolCall
 		return s, nil
 	}
 	if bare := strings.TrimSpace(s); json.Valid([]byte(bare)) && !isEcho(req, bare) {
-		if calls = jsonCalls(req, bare); calls != nil {
+		if calls = jsonCalls(req, bare, false); calls != nil {
 			return "", calls
 		}
 	}
@@ -57,7 +57,7 @@ func recoverCalls(req *llm.Request, s string) (rest string, calls []llm.ToolCall
 		case strings.HasPrefix(body, "<function="):
 			found = elementCalls(req, body)
 		default:
-			found = jsonCalls(req, body)
+			found = jsonCalls(req, body, strings.TrimSpace(rest+after) == "")
 		}
 		if found == nil {
 			rest, after = rest+callOpeners[form], todo[at+len(callOpeners[form]):]
@@ -100,8 +100,10 @@ func declared(req *llm.Request, name string) *llm.Tool {
 	return nil
 }
 
-// jsonCalls reads {"name":…,"arguments":…}, or a list of them.
-func jsonCalls(req *llm.Request, body string) []llm.ToolCall {
+// jsonCalls reads {"name":…,"arguments":…}, or a list of them. If that is all
+// the model said, a call to a tool it made up counts too: the error that it
+// gets back is better than markup passing for the answer.
+func jsonCalls(req *llm.Request, body string, alone bool) []llm.ToolCall {
 	list := body
 	if !strings.HasPrefix(list, "[") {
 		list = "[" + list + "]"
@@ -113,7 +115,7 @@ func jsonCalls(req *llm.Request, body string) []llm.ToolCall {
 	if json.Unmarshal([]byte(list), &written) != nil {
 		// A botched call should come back as an error, not pass for the answer.
 		m := regexp.MustCompile(`^\[\s*\{\s*"name"\s*:\s*"([\w-]+)"`).FindStringSubmatch(list)
-		if m == nil || declared(req, m[1]) == nil {
+		if m == nil || !alone && declared(req, m[1]) == nil {
 			return nil
 		}
 		return []llm.ToolCall{{Name: m[1], Arguments: json.RawMessage("{}"), Malformed: body}}
@@ -123,7 +125,7 @@ func jsonCalls(req *llm.Request, body string) []llm.ToolCall {
 		if w.Arguments == nil {
 			w.Arguments = w.Parameters
 		}
-		if declared(req, w.Name) == nil || w.Arguments == nil {
+		if w.Name == "" || !alone && (declared(req, w.Name) == nil || w.Arguments == nil) {
 			return nil
 		}
 		calls = append(calls, wire.NewCall("", w.Name, string(w.Arguments)))
