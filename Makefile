@@ -3,19 +3,25 @@ LDFLAGS = -s -w -X hermes/cmd/internal/cli.Version=$(VERSION)
 # Property tests are seeded, so that a failure can be repeated.
 export RAPID_SEED ?= 1
 
-.PHONY: build test lint clean
+.PHONY: build try test test-live lint clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+try: build
+	@contrib/with-model contrib/try
 
 # The script tests build the commands themselves, which go's test cache cannot see.
 test:
 	go test -count=1 $(TESTFLAGS) ./...
 
+test-live: build
+	contrib/with-model go test -count=1 -v -timeout 3h -tags live -run Live ./cmd/hermes-run $(TESTFLAGS)
+
 lint:
 	@unformatted=$$(gofmt -l cmd pkg share contrib); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
-	go vet ./...
-	golangci-lint run
+	go vet -tags live ./...
+	golangci-lint run --build-tags live
 	git grep -lE '^#!.*[/ ](ba)?sh$$' -- ':!*.txtar' ':!*.md' ':!*.go' | xargs shellcheck
 
 clean:

@@ -16,6 +16,7 @@ import (
 	"hermes/pkg/llm"
 	"hermes/pkg/prompt"
 	"hermes/pkg/run"
+	"hermes/pkg/session"
 	"hermes/pkg/tool/recall"
 )
 
@@ -113,6 +114,7 @@ func (r *runner) addContext(ctx context.Context, m *prompt.Message) {
 		m.AddContext(note)
 	}
 	r.notes = nil
+	m.AddHints(r.record.MayWrite() && r.record.MayUse("memory") && !r.Untrusted && (r.record.Source == session.SourceCLI || r.record.Source == session.SourceRelay))
 }
 
 func (r *runner) endHooks(answer string, outcome error) error {

@@ -69,7 +69,7 @@ func (m *Message) Text() string {
 	if m.Context == "" {
 		return m.Content
 	}
-	return m.Context + "\n\n" + m.Content
+	return m.Content + "\n\n" + m.Context
 }
 
 // An Attachment is an image or a document for the model to look at.

@@ -113,9 +113,9 @@ func (c call) apply(store *memory.Store, t memory.Target, ops []memory.Op) (stri
 	}
 	out := fmt.Sprintf("%s %s: %s characters.", outcome(r.Change != nil), t, r.Usage)
 	if r.Crowded() {
-		out += " " + r.Advice()
+		return out + " " + r.Advice(), nil
 	}
-	return out, nil
+	return out + " " + share.Prompt("memory-done"), nil
 }
 
 func (c call) note(store *memory.Store) (string, error) {

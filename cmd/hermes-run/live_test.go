@@ -1,0 +1,127 @@
+//go:build live
+
+package main
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"hermes/cmd/internal/cmdtest"
+)
+
+var tries = flag.Int("tries", 10, "how often to try the preference")
+
+// A liveHome is a scratch home with the model that the environment leads to.
+type liveHome struct {
+	*testing.T
+	dir string
+}
+
+// run returns a command's stdout.
+func (h liveHome) run(stdin, name string, args ...string) (string, error) {
+	if name == "hermes-run" {
+		args = append(args, "--no-learn", "--max-turns=6", map[bool]string{true: "-n", false: "-q"}[stdin == ""])
+	}
+	cmd := exec.Command(filepath.Join(cmdtest.Bin(h), name), args...)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = filepath.Join(h.dir, "work"), strings.NewReader(stdin), h.Output()
+	cmd.Env = append(os.Environ(), "HOME="+filepath.Join(h.dir, "home"), "HERMES_HOME=", "HERMES_RUN=")
+	out, err := cmd.Output()
+	return string(out), err
+}
+
+func newLiveHome(t *testing.T, dir string) liveHome {
+	for _, name := range []string{"home", "work"} {
+		if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.Mkdir(filepath.Join(dir, name), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return liveHome{t, dir}
+}
+
+const liveDiff = `diff --git a/price.py b/price.py
+--- a/price.py
++++ b/price.py
+@@ -1,2 +1,4 @@
+ def average(prices):
+-    return sum(prices) / max(1, len(prices))
++    total = sum(prices)
++    print(total)
++    return total / len(prices)
+`
+
+func TestLivePreference(t *testing.T) {
+	dir := t.TempDir() // the same for each try, so that the server's cache of the prompt holds
+	var stored, listed, three int
+	for i := range *tries {
+		h := newLiveHome(t, dir)
+		first, err := h.run(liveDiff, "hermes-run", "review this; from now on I want reviews as three bullets")
+		memory, _ := h.run("", "hermes-mem", "list", "--all")
+		if t.Logf("try %d: %v: %q", i+1, err, first); !strings.Contains(strings.ToLower(memory), "bullet") {
+			continue
+		}
+		stored++
+		second, err := h.run(liveDiff, "hermes-run", "review this")
+		t.Logf("  then: %v: %q", err, second)
+		items := len(regexp.MustCompile(`(?m)^\s*([-*•]|\d\.) `).FindAllString(second, -1))
+		listed, three = listed+min(1, items), three+map[int]int{3: 1}[items]
+	}
+	t.Logf("of %d tries: stored %d; the next process answered with a list %d times, of exactly three items %d", *tries, stored, listed, three)
+	if stored == 0 || listed == 0 {
+		t.Error("the preference never made it from one process to the next")
+	}
+}
+
+// TestLiveAPIs carries one conversation through each API of a local server.
+func TestLiveAPIs(t *testing.T) {
+	h := newLiveHome(t, t.TempDir())
+	var dry struct{ Model string }
+	out, err := h.run("", "hermes-run", "--dry-run", "--json", "hi")
+	if err != nil || json.Unmarshal([]byte(out), &dry) != nil {
+		t.Fatal(out, err)
+	}
+	provider, _, _ := strings.Cut(dry.Model, "/")
+	apis := []string{"chat", "responses", "anthropic"}
+	if provider != "ollama" && provider != "llamacpp" {
+		apis = []string{""}
+	}
+	for i, api := range apis {
+		t.Run(api, func(t *testing.T) {
+			h := liveHome{t, h.dir}
+			if _, err := h.run("", "hermes-config", "set", "providers."+provider+".api", api); err != nil {
+				t.Fatal(err)
+			}
+			word := fmt.Sprint("heron", 417*(i+1))
+			if err := os.WriteFile(filepath.Join(h.dir, "work", "word"+api), []byte(word), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			session := map[bool]string{true: "--name", false: "--resume"}[i == 0]
+			log, err := h.run("", "hermes-run", "--json", "--tools=terminal", session, "apis", "Run this command and tell me its output: cat word"+api)
+			if err != nil || !regexp.MustCompile(`"role":"tool".*`+word+`.*\n.*"role":"assistant".*`+word).MatchString(log) {
+				t.Errorf("%v:\n%s", err, log)
+			}
+		})
+	}
+}
+
+func TestLiveSchema(t *testing.T) {
+	h := newLiveHome(t, t.TempDir())
+	schema := filepath.Join(h.dir, "schema.json")
+	if err := os.WriteFile(schema, []byte(`{"type":"object","required":["port"],"properties":{"port":{"type":"integer"}}}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var got struct{ Port int }
+	out, err := h.run("listening on 127.0.0.1:5433\n", "hermes-run", "--tools=none", "--schema", schema, "which port?")
+	if err != nil || json.Unmarshal([]byte(out), &got) != nil || got.Port != 5433 {
+		t.Errorf("%q, %v", out, err)
+	}
+}
