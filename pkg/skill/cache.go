@@ -58,11 +58,12 @@ func loadCache(path string) map[string]*entry {
 	if magic != cacheMagic || uint32(sum) != crc32.ChecksumIEEE(head.rest) {
 		return entries
 	}
+	all, folder := string(head.rest), "" // one copy, of which the strings are parts
 	for len(head.rest) > 0 {
-		var folder string
 		e := &entry{}
 		for _, s := range e.strings(&folder) {
-			*s = string(head.take(head.number()))
+			n := len(head.take(head.number()))
+			*s = all[len(all)-len(head.rest)-n:][:n]
 		}
 		e.nests = head.number() == 1
 		e.skill.terms = terms{head.number(), head.number(), head.number(), c.take(head.number())}

@@ -35,30 +35,39 @@ func (l *Library) Index(tools []string, window int) Index {
 
 // Line returns the skill as an item of a list, its description cut to about width bytes.
 func (s *Skill) Line(width int) string {
-	return "- " + s.ID + ": " + text.Excerpt(s.Description, width) + "\n"
+	if len(s.Description) > width {
+		return "- " + s.ID + ": " + text.Head(s.Description, width) + "…\n"
+	}
+	return "- " + s.ID + ": " + s.Description + "\n"
 }
 
-// whole lists every skill, or returns "" if there is no room for that.
-func (x Index) whole(width int) string {
-	var b strings.Builder
-	b.WriteString(share.Prompt("skill-index") + "\n")
+// fits reports whether there is room to list every skill.
+func (x Index) fits(width int) bool {
+	size := len(share.Prompt("skill-index")) + 1
 	for _, s := range x.skills {
-		if b.WriteString(s.Line(width)); b.Len() > x.room {
-			return ""
+		size += len("- : \n") + len(s.ID) + min(len(s.Description), width)
+		if len(s.Description) > width {
+			size += len("…")
 		}
 	}
-	return b.String()
+	return size <= x.room
 }
 
 // String lists all the skills if it can, and else the categories and the most used.
 func (x Index) String() string {
-	switch {
-	case len(x.skills) == 0:
+	if len(x.skills) == 0 {
 		return ""
-	case x.whole(shortestLine) != "":
-		return cmp.Or(x.whole(250), x.whole(120), x.whole(shortestLine))
 	}
 	var b strings.Builder
+	for _, width := range []int{250, 120, shortestLine} {
+		if x.fits(width) {
+			b.WriteString(share.Prompt("skill-index") + "\n")
+			for _, s := range x.skills {
+				b.WriteString(s.Line(width))
+			}
+			return b.String()
+		}
+	}
 	b.WriteString(share.Prompt("skill-index-partial", "count", text.Count(len(x.skills)), "categories", x.categories()) + "\n")
 	for _, s := range x.favourites() {
 		if line := s.Line(120); b.Len()+len(line) <= x.room {
@@ -92,7 +101,7 @@ func (x Index) favourites() []*Skill {
 // Suggest returns the best matches for a request, as text to go with it, or ""
 // if the index lists every skill anyway. The bundled ones are always listed.
 func (x Index) Suggest(request string) string {
-	if len(x.skills) == 0 || x.whole(shortestLine) != "" {
+	if len(x.skills) == 0 || x.fits(shortestLine) {
 		return ""
 	}
 	var lines []string

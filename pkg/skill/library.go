@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
@@ -18,7 +17,8 @@ import (
 	"hermes/share"
 )
 
-// A Library is the skills that one run, or the user, can see.
+// A Library is the skills that one run, or the user, can see. It is for one
+// goroutine at a time.
 type Library struct {
 	Journal *journal.Journal
 
@@ -26,7 +26,6 @@ type Library struct {
 	run   *run.Record
 	roots []*root
 
-	mu     sync.Mutex
 	skills []*Skill // nil until first needed
 	used   []string // the IDs that this run has loaded
 }
@@ -87,16 +86,10 @@ func Project(h *home.Home, dir string) string {
 }
 
 // Refresh makes the library look at the files again when it is next asked.
-func (l *Library) Refresh() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.skills = nil
-}
+func (l *Library) Refresh() { l.skills = nil }
 
 // All returns every skill, those that are off too. A broken one costs a warning.
 func (l *Library) All() []*Skill {
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	if l.skills == nil {
 		l.skills = l.gather()
 	}
@@ -168,7 +161,11 @@ func bundled() (skills []*Skill) {
 	folders, _ := share.Skills.ReadDir("skills") // it is embedded
 	for _, f := range folders {
 		name := f.Name()
-		head := text.Head(string(bundledText(name)), 400)
+		var start [200]byte
+		if f, err := share.Skills.Open("skills/" + name + "/" + mainFile); err == nil {
+			_, _ = f.Read(start[:])
+		}
+		head := string(start[:])
 		skills = append(skills, &Skill{
 			Name: name, Description: lineValue(head, "description"), Path: "bundle:" + name, Place: InBundle, folder: name, title: name,
 		})

@@ -3,9 +3,9 @@ package skill
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -45,12 +45,21 @@ type survey struct {
 	changed bool
 }
 
+// A spot is a folder on the walk. It is looked up by its name in its open
+// parent, which halves the time that a run spends here.
+type spot struct {
+	parent      int
+	name        string
+	dir, folder string // the whole path, and the part below the root
+	depth       int
+}
+
 func (r *root) survey(h *home.Home, seen map[inode]bool) []*Skill {
 	if r.place == InBundle {
 		return bundled()
 	}
-	s := &survey{root: r, home: h, seen: seen, found: map[string]*entry{}}
-	s.visit(".", 0)
+	s := &survey{root: r, home: h, seen: seen}
+	s.visit(spot{unix.AT_FDCWD, r.dir, r.dir, ".", 0})
 	if s.changed || len(s.found) != len(r.entries) {
 		saveCache(cachePath(h, r.dir), s.found)
 	}
@@ -58,12 +67,11 @@ func (r *root) survey(h *home.Home, seen map[inode]bool) []*Skill {
 	return s.skills
 }
 
-func (s *survey) visit(folder string, depth int) {
-	dir := path.Join(s.dir, folder)
+func (s *survey) visit(at spot) {
 	var info unix.Stat_t
-	if err := unix.Stat(dir, &info); err != nil {
-		if depth > 0 || !errors.Is(err, fs.ErrNotExist) {
-			s.home.Warnf("%s: skipped: %v", dir, err)
+	if err := unix.Fstatat(at.parent, at.name, &info, 0); err != nil {
+		if at.depth > 0 || !errors.Is(err, fs.ErrNotExist) {
+			s.home.Warnf("%s: skipped: %v", at.dir, err)
 		}
 		return
 	}
@@ -71,52 +79,65 @@ func (s *survey) visit(folder string, depth int) {
 	if info.Mode&unix.S_IFMT != unix.S_IFDIR || s.seen[id] {
 		return
 	}
-	if s.seen[id] = true; s.entries == nil {
-		s.entries = loadCache(cachePath(s.home, s.dir))
+	if s.seen[id] = true; at.depth == 0 {
+		if s.entries == nil {
+			s.entries = loadCache(cachePath(s.home, s.dir))
+		}
+		s.found = make(map[string]*entry, len(s.entries))
 	}
 	var e *entry
-	if depth > 0 || s.place != InHome {
-		e = s.look(folder, dir, &info)
+	if at.depth > 0 || s.place != InHome {
+		e = s.look(at, &info)
 	}
 	if e != nil && !e.nests {
 		return
 	}
-	below, err := subfolders(dir, e != nil)
-	switch {
-	case err != nil:
-		s.home.Warnf("skipped: %v", err)
-	case depth == deepest && below != nil:
-		s.home.Warnf("%s: skills are not looked for more than %d folders deep", dir, deepest)
-	default:
-		for _, name := range below {
-			s.visit(path.Join(folder, name), depth+1)
-		}
+	if err := s.descend(at, e != nil); err != nil {
+		s.home.Warnf("%s: skipped: %v", at.dir, err)
 	}
 }
 
+func (s *survey) descend(at spot, isSkill bool) error {
+	fd, err := unix.Openat(at.parent, at.name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	f := os.NewFile(uintptr(fd), at.dir)
+	defer f.Close()
+	list, err := f.ReadDir(-1)
+	for _, name := range candidates(list, isSkill) {
+		if at.depth == deepest {
+			return fmt.Errorf("skills are not looked for more than %d folders deep", deepest)
+		}
+		dir := at.dir + "/" + name
+		s.visit(spot{fd, name, dir, dir[len(s.dir)+1:], at.depth + 1})
+	}
+	return err
+}
+
 // look adds the skill in a folder to the survey. It returns nil if there is none.
-func (s *survey) look(folder, dir string, dirInfo *unix.Stat_t) *entry {
+func (s *survey) look(at spot, dirInfo *unix.Stat_t) *entry {
 	var info unix.Stat_t
-	main := dir + "/" + mainFile
-	if unix.Stat(main, &info) != nil {
-		if main = dir + "/skill.md"; unix.Stat(main, &info) != nil {
+	main := at.dir + "/" + mainFile
+	if unix.Fstatat(at.parent, main[len(at.dir)-len(at.name):], &info, 0) != nil {
+		if main = at.dir + "/skill.md"; unix.Stat(main, &info) != nil {
 			return nil
 		}
 	}
-	e, stamp := s.entries[folder], stampOf(&info, dirInfo)
+	e, stamp := s.entries[at.folder], stampOf(&info, dirInfo)
 	if e == nil || e.stamp != stamp || stamp == "" {
-		e, s.changed = readEntry(dir, main), true
+		e, s.changed = readEntry(at.dir, main), true
 		e.stamp = stamp
 	}
-	if s.found[folder] = e; e.warning != "" {
+	if s.found[at.folder] = e; e.warning != "" {
 		s.home.Warnf("%s", e.warning)
 	}
-	if skill := e.skill; skill.Name != "" {
-		skill.Path, skill.Place, skill.folder = main, s.place, folder
-		if category, _, ok := strings.Cut(folder, "/"); ok {
+	if skill := &e.skill; skill.Name != "" {
+		skill.Path, skill.Place, skill.folder = main, s.place, at.folder
+		if category, _, ok := strings.Cut(at.folder, "/"); ok {
 			skill.Category = category
 		}
-		s.skills = append(s.skills, &skill)
+		s.skills = append(s.skills, skill)
 	}
 	return e
 }
@@ -149,16 +170,21 @@ func stampOf(main, dir *unix.Stat_t) string {
 	return string(b)
 }
 
-// subfolders returns the names in dir that might be, or hold, skills.
-func subfolders(dir string, isSkill bool) (names []string, err error) {
+func subfolders(dir string, isSkill bool) ([]string, error) {
 	list, err := os.ReadDir(dir)
+	return candidates(list, isSkill), err
+}
+
+// candidates returns the names in a folder that might be, or hold, skills.
+func candidates(list []fs.DirEntry, isSkill bool) (names []string) {
 	for _, f := range list {
 		support := isSkill && slices.Contains([]string{"references", "templates", "scripts", "assets"}, f.Name())
 		if (f.IsDir() || f.Type() == fs.ModeSymlink) && !support && !passedOver(f.Name()) {
 			names = append(names, f.Name())
 		}
 	}
-	return names, err
+	slices.Sort(names)
+	return names
 }
 
 // passedOver is a fixed list, because published skills do live in other hidden folders.

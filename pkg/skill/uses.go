@@ -35,18 +35,12 @@ func (u Use) verdict() (passed, failed bool) {
 	return *u.Exit == exit.OK, *u.Exit == exit.Failed || *u.Exit == exit.CheckFailed || *u.Exit == exit.Limit
 }
 
-func (l *Library) hasUsed(s *Skill) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.Contains(l.used, s.ID)
-}
+func (l *Library) hasUsed(s *Skill) bool { return slices.Contains(l.used, s.ID) }
 
 // NoteUse records that the run has loaded s, once a run. A reviewer's reading is
 // no use. Failure costs a warning.
 func (l *Library) NoteUse(s *Skill) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.run == nil || l.run.Author == run.Review || slices.Contains(l.used, s.ID) {
+	if l.run == nil || l.run.Author == run.Review || l.hasUsed(s) {
 		return
 	}
 	l.used = append(l.used, s.ID)
@@ -57,8 +51,6 @@ func (l *Library) NoteUse(s *Skill) {
 
 // NoteOutcome records how the run ended, for each skill that it used.
 func (l *Library) NoteOutcome(code exit.Code) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	for _, id := range l.used {
 		if err := l.logUse(id, &code); err != nil {
 			l.home.Warnf("the outcome for %s was not recorded: %v", id, err)

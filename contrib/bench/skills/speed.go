@@ -38,8 +38,9 @@ func speed(scratch, dir string) {
 		}
 	}
 	median := func(i int) float64 { return slices.Sorted(slices.Values(times[i]))[rounds/2].Seconds() * 1000 }
-	fmt.Print("| Copies of the folder | First run, ms | Median run, ms | Added, ms |\n|---|---|---|---|\n")
+	fmt.Print("| Copies of the folder | First run, ms | Median run, ms | Added, ms | Added to the fastest, ms |\n|---|---|---|---|---|\n")
 	for i, n := range copies {
-		fmt.Printf("| %d | %d | %.1f | %.1f |\n", n, times[i][0].Milliseconds(), median(i), median(i)-median(0))
+		fmt.Printf("| %d | %d | %.1f | %.1f | %.1f |\n", n, times[i][0].Milliseconds(), median(i), median(i)-median(0),
+			(slices.Min(times[i])-slices.Min(times[0])).Seconds()*1000)
 	}
 }

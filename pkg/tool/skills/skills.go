@@ -20,7 +20,7 @@ const (
 
 // List returns the skills_list tool.
 func List(library *skill.Library) agent.Tool {
-	tool := agent.NewTool("skills_list", func(_ context.Context, args struct{ Query, Category string }) (string, error) {
+	return agent.NewTool("skills_list", func(_ context.Context, args struct{ Query, Category string }) (string, error) {
 		library.Refresh()
 		skills, most := library.Usable(), mostListed
 		if args.Query != "" {
@@ -41,8 +41,6 @@ func List(library *skill.Library) agent.Tool {
 		}
 		return cmp.Or(out.String(), "none"), nil
 	})
-	tool.ReadOnly = true
-	return tool
 }
 
 // View returns the skill_view tool. It tells loaded of each skill that the model reads.
