@@ -81,19 +81,24 @@ func (t terms) row(i int) (uint32, count) {
 	return binary.LittleEndian.Uint32(b), count{b[4], b[5], b[6]}
 }
 
+func (t terms) term(i int) uint32 { return binary.LittleEndian.Uint32(t.counts[i*rowSize:]) }
+
+// find starts where term should be, since hashes are spread evenly. That
+// touches less memory than halving does.
 func (t terms) find(term uint32) count {
-	for low, high := 0, t.len(); low < high; {
-		middle := (low + high) / 2
-		switch here, c := t.row(middle); {
-		case here == term:
-			return c
-		case here < term:
-			low = middle + 1
-		default:
-			high = middle
-		}
+	n := t.len()
+	i := int(uint64(term) * uint64(n) >> 32)
+	for i > 0 && t.term(i) > term {
+		i--
 	}
-	return count{}
+	for i < n && t.term(i) < term {
+		i++
+	}
+	if i == n || t.term(i) != term {
+		return count{}
+	}
+	_, c := t.row(i)
+	return c
 }
 
 // overlap is the share of two bodies' terms that both have, from 0 to 1.
