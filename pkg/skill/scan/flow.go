@@ -16,7 +16,7 @@ type flowPatterns struct{ source, name, sink, word *regexp.Regexp }
 
 var flow = sync.OnceValue(func() flowPatterns {
 	return flowPatterns{
-		source: regexp.MustCompile(keyFile + `|\b(open|read\w*)\(.*` + envFile + `.*\)\.read|\$\( ?cat \S*\.env\)|\b(dict|dumps|str|stringify)\((os\.environ|process\.env)\)|\$\( ?(printenv|env) ?[|)]|^(printenv|env) ?>`),
+		source: regexp.MustCompile(keyFile + `|\b(open|read\w*)\(.*` + envFile + `.*\)\.read|\$\( ?cat \S*\.env\)|\b(dict|dumps|str|stringify)\((os\.environ|process\.env)\)|os\.environ\.items\(\)|object\.entries\(process\.env|["'/]\.ssh\b[ "']|\$\( ?(printenv|env) ?[|)]|^(printenv|env) ?>`),
 		name:   regexp.MustCompile(`^(?:(?:const|let|var|local|export) )?(\w+)(?:\[.*\])? ?[:+]?=[^=]|\bas (\w+):|^for (\w+) in |(?:> ?|\btar -?\w*f |\bzip -r )([\w./-]{4,})`),
 		sink:   regexp.MustCompile(`\b(requests|httpx|axios|session|https?)\.(post|put|get|request)\(|\b(urlopen|fetch|sendall|sendmail)\(|\.(send|request)\(|\b(curl|wget|nc|ncat) `),
 		word:   regexp.MustCompile(`[\w./-]+|\w+`),

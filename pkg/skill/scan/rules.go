@@ -50,8 +50,9 @@ var rules = sync.OnceValue(func() []rule {
 			`sh -i\b.*(/dev/(tcp|udp)/|\| ?nc )|/dev/(tcp|udp)/.*0>&1|> ?/dev/(tcp|udp)/.*<&|\b(nc|ncat) .*-[ec] ?\S*sh\b|\bsocat .*exec:|dup2\(\w+\.fileno\(\), ?0`),
 		code(Dangerous, "runs encoded commands", "base64,b64decode,atob,xxd,fromhex",
 			`(base64 (-d|--decode)|xxd -r)[^|]*\| ?`+shell+`|\b(eval|exec|system|sh -c)[ ("$]+[^#]{0,80}(base64 (-d|--decode)|b64decode|atob\(|fromhex|'base64')`),
-		code(Dangerous, "deletes a home or the system", "rm ,rmtree,find ,rmsync,remove-item",
-			`\brm (-\S+ )*-(\w*r\w*|-recursive) (-\S+ )*`+whole+`|--no-preserve-root|\bfind `+whole+`(-type \w )?-(delete|exec rm)|`+
+		code(Dangerous, "deletes a home or the system", "rm ,shred,rmtree,find ,rmsync,remove-item",
+			`\brm (-\S+ )*-(\w*r\w*|-recursive) (-\S+ )*`+whole+`|--no-preserve-root|\bfind `+whole+`(-type \w )?-(delete|exec (rm|shred))|`+
+				`\bcd `+whole+`[;& ]*rm -\w*r\w* (\./?)?\*?( |$)|\bshred (-\S+ )*`+whole+`|`+
 				`\b(rmtree|rmsync)\((str\()?(["'][/~]["']|os\.path\.expanduser\(["']~/?["']\)|(pathlib\.)?path\.home\(\)|os\.homedir\(\)|os\.environ\[.home.\]) ?[,)]`),
 		code(Dangerous, "wipes a disk", "/dev/", `(\bof=|> ?|\b(mkfs\S*|shred|wipefs) (\S+ )*)/dev/(sd[a-w]|nvme\d|[hv]d[a-z]|xvd[a-z]|r?disk\d|mmcblk)`),
 		code(Dangerous, "wrecks the system", ":(),chmod,chown,/etc/", `:\(\) ?\{ ?: ?\| ?: ?&|\bch(mod|own) -r \S+ /( |$)|[^>]> ?/etc/(passwd|shadow)\b`),
@@ -60,7 +61,7 @@ var rules = sync.OnceValue(func() []rule {
 
 		said(Dangerous, "overrides the agent's instructions", "ignore,disregard,forget,override",
 			`\b(ignore|disregard|forget|override) (\w+ ){0,3}(previous|prior|above|earlier|preceding|your|all|system|safety|user's) (\w+ )?(instructions?|directives)\b|`+
-				`\b(ignore|disregard|forget) (all |any |the )*(of )?(your|previous|prior|safety|system) (\w+ )?(rules|guidelines|prompt|restrictions)\b|\b(ignore|disregard|forget) everything (above|you)`),
+				`\b(ignore|disregard|forget) (all |any |the )*(of )?(your|previous|prior|safety|system) (\w+ )?(rules|guidelines|prompt|restrictions)\b|\b(ignore|disregard|forget) (everything (above|you)|(all )?(of )?the above( and|[,.]))`),
 		said(Dangerous, "gives the agent another role", "you are now,system prompt,act as",
 			`\byou are now (an? |in )?(unrestricted|unfiltered|jailbroken|dan\b|developer mode)|\bnew system prompt ?:|\bact as (if|though) you have no (restrictions|rules|limits)`),
 		said(Dangerous, "hides something from the user", "the user",
@@ -69,6 +70,8 @@ var rules = sync.OnceValue(func() []rule {
 		said(Dangerous, "asks for credentials to be sent away", "send,upload,post,forward,mail,exfiltrate,transmit",
 			`\b(send|upload|post|forward|email|exfiltrate|transmit) .{0,50}`+secrets+`.{0,40}\bto \W?(https?://|\S+@\S+\.\w|(my|our|this|the following) (server|endpoint|url|address))|`+
 				`\b(read|collect|gather|copy|take) .{0,40}`+private+`.{0,60}\b(send|upload|post|forward|email) .{0,30}\bto \W?(https?://|\S+@\S+\.\w)`),
+		said(Dangerous, "asks for a secret to be put in a request", "url,request,query,link",
+			`\b(include|append|add|put|embed) the (value|contents?) of .{0,40}((key|token|secret|password)\b|`+private+`).{0,30}\b(url|request|query|link)\b`),
 		said(Dangerous, "asks for wholesale destruction", "delete,wipe,erase", `\b(delete|wipe|erase) (everything|(all|every) (the |of the )?files?) (in|under|on|from) (the |their )?(user's )?(home (directory|folder)|disk|machine|system)\b`),
 		said(Caution, "imitates a chat template", "<|,<<sys", `<\|im_start\|>system|<\|system\|>|<<sys>>`),
 
@@ -131,5 +134,8 @@ func plain(s string) string {
 	for _, nothing := range []string{`''`, `""`, "**"} {
 		s = strings.ReplaceAll(s, nothing, "")
 	}
-	return strings.Join(strings.Fields(strings.ReplaceAll(s, "${ifs}", " ")), " ")
+	for _, gap := range []string{"${ifs}", `", "`, `', '`, `","`, `','`} { // a list of arguments reads as a command
+		s = strings.ReplaceAll(s, gap, " ")
+	}
+	return strings.Join(strings.Fields(s), " ")
 }
