@@ -17,6 +17,7 @@ import (
 	"hermes/pkg/memory"
 	"hermes/pkg/policy"
 	"hermes/pkg/session"
+	"hermes/pkg/skill"
 	"hermes/share"
 )
 
@@ -37,7 +38,7 @@ type check struct {
 func (c *doctorCmd) checks() []check {
 	return []check{
 		{"home", checkHome}, {"settings", c.checkSettings}, {"secrets", checkSecrets}, {"model", c.checkModel},
-		{"memory", checkMemory}, {"journal", checkJournal}, {"sessions", checkSessions},
+		{"memory", checkMemory}, {"skills", checkSkills}, {"journal", checkJournal}, {"sessions", checkSessions},
 	}
 }
 
@@ -171,6 +172,11 @@ func checkMemory(app *cli.App) (string, []error) {
 		return "", []error{err}
 	}
 	return "soul, memories and notes", memory.Open(app.Home, app.Parent, dir).Check()
+}
+
+func checkSkills(app *cli.App) (string, []error) {
+	dir, _ := cli.Getwd() // checkMemory has reported a failure
+	return "all load", skill.Check(app.Home, dir)
 }
 
 func checkJournal(app *cli.App) (string, []error) {

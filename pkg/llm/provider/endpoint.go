@@ -139,20 +139,12 @@ func (e *endpoint) attempt(ctx context.Context, req llm.Request) (*llm.Reply, er
 
 // nameCalls gives each call an id that no other in the conversation has.
 func nameCalls(calls []llm.ToolCall, history []llm.Message) {
-	if len(calls) == 0 {
-		return
-	}
-	used := map[string]bool{"": true}
-	for i := range history {
-		for _, c := range history[i].ToolCalls {
-			used[c.ID] = true
-		}
-	}
 	for i := range calls {
-		for used[calls[i].ID] {
+		taken := func(c llm.ToolCall) bool { return c.ID == calls[i].ID }
+		if calls[i].ID == "" || slices.ContainsFunc(calls[:i], taken) ||
+			slices.ContainsFunc(history, func(m llm.Message) bool { return slices.ContainsFunc(m.ToolCalls, taken) }) {
 			calls[i].ID = fmt.Sprintf("c%08x", rand.Uint32()) // nine letters and digits suit even Mistral
 		}
-		used[calls[i].ID] = true
 	}
 }
 

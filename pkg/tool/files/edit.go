@@ -12,10 +12,12 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"hermes/pkg/agent"
+	"hermes/pkg/exit"
 	"hermes/pkg/home"
 	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/journal"
+	"hermes/pkg/skill/scan"
 )
 
 type writeArgs struct{ Path, Content string }
@@ -125,9 +127,12 @@ func (t *tools) commit(path, words string, transform func([]byte) ([]byte, error
 		return err
 	}
 	_, err := t.journal.Commit("edited with a file tool", func(tx *journal.Tx) error {
-		if filepath.Dir(path) == "memories" {
-			if err := tx.Lock(path + ".lock"); err != nil {
-				return err
+		if strings.HasPrefix(path, "skills/") {
+			for _, f := range scan.Text(path, words) {
+				if f.Verdict == scan.Dangerous {
+					return exit.Refused.Errorf("not stored: %s", f)
+				}
+				tx.Hold(f.String())
 			}
 		}
 		b, err := tx.Read(path)

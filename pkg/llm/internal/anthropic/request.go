@@ -53,7 +53,7 @@ func (API) Authorize(h http.Header, key string) {
 // Encode implements wire.API.
 func (API) Encode(t *wire.Target, req *llm.Request) wire.Body {
 	maxOutput := cmp.Or(t.MaxOutput, defaultMaxOutput)
-	fields := wire.Object{"model": t.Model, "stream": true, "max_tokens": maxOutput, "messages": encodeMessages(t, req.Messages)}
+	fields := wire.Object{"model": t.Model, "stream": true, "max_tokens": maxOutput}
 	if req.System != "" {
 		fields["system"] = []block{{Type: "text", Text: req.System, Cache: breakpoint}}
 	}
@@ -76,7 +76,11 @@ func (API) Encode(t *wire.Target, req *llm.Request) wire.Body {
 	if len(output) > 0 {
 		fields["output_config"] = output
 	}
-	return wire.Body{Path: "/messages", Fields: fields, History: "messages"}
+	var items [][]byte // not remembered, since the cache markers move
+	for _, m := range encodeMessages(t, req.Messages) {
+		items = append(items, wire.Marshal(m))
+	}
+	return wire.Body{Path: "/messages", Fields: fields, History: "messages", Items: items}
 }
 
 // encodeMessages puts all results of a turn into one user message, as the API demands.

@@ -45,14 +45,12 @@ const unsigned = `{"google":{"thought_signature":"skip_thought_signature_validat
 
 // Encode implements wire.API.
 func (API) Encode(t *wire.Target, req *llm.Request) wire.Body {
-	messages := make([]message, 0, 1+len(req.Messages))
+	var items [][]byte
 	if req.System != "" {
-		messages = append(messages, message{Role: "system", Content: req.System})
+		items = append(items, wire.Marshal(message{Role: "system", Content: req.System}))
 	}
-	for i := range req.Messages {
-		messages = append(messages, encodeMessage(t, &req.Messages[i]))
-	}
-	fields := wire.Object{"model": t.Model, "messages": messages, "stream": true, "stream_options": wire.Object{"include_usage": true}}
+	items = append(items, t.EncodeEach(req.Messages, func(m *llm.Message) []byte { return wire.Marshal(encodeMessage(t, m)) })...)
+	fields := wire.Object{"model": t.Model, "stream": true, "stream_options": wire.Object{"include_usage": true}}
 	if len(req.Tools) > 0 {
 		fields["tools"] = encodeTools(t, req.Tools)
 	}
@@ -73,7 +71,7 @@ func (API) Encode(t *wire.Target, req *llm.Request) wire.Body {
 			fields["tool_choice"] = "none"
 		}
 	}
-	return wire.Body{Path: "/chat/completions", Fields: fields, History: "messages"}
+	return wire.Body{Path: "/chat/completions", Fields: fields, History: "messages", Items: items}
 }
 
 func encodeMessage(t *wire.Target, m *llm.Message) message {

@@ -14,18 +14,17 @@ type API struct{ wire.Bearer }
 
 // Encode implements wire.API.
 func (API) Encode(t *wire.Target, req *llm.Request) wire.Body {
-	var input []any
-	for i := range req.Messages {
-		switch m := &req.Messages[i]; m.Role {
+	input := t.EncodeEach(req.Messages, func(m *llm.Message) []byte {
+		switch m.Role {
 		case llm.Assistant:
-			input = append(input, outputItems(t, m)...)
+			list := wire.Marshal(outputItems(t, m))
+			return list[1 : len(list)-1]
 		case llm.ToolRole:
-			input = append(input, wire.Object{"type": "function_call_output", "call_id": m.ToolCallID, "output": m.Content})
-		default:
-			input = append(input, wire.Object{"type": "message", "role": m.Role, "content": inputParts(m)})
+			return wire.Marshal(wire.Object{"type": "function_call_output", "call_id": m.ToolCallID, "output": m.Content})
 		}
-	}
-	fields := wire.Object{"model": t.Model, "input": input, "stream": true, "store": false, "include": []string{"reasoning.encrypted_content"}}
+		return wire.Marshal(wire.Object{"type": "message", "role": m.Role, "content": inputParts(m)})
+	})
+	fields := wire.Object{"model": t.Model, "stream": true, "store": false, "include": []string{"reasoning.encrypted_content"}}
 	if req.System != "" {
 		fields["instructions"] = req.System
 	}
@@ -50,7 +49,7 @@ func (API) Encode(t *wire.Target, req *llm.Request) wire.Body {
 			fields["tool_choice"] = "none"
 		}
 	}
-	return wire.Body{Path: "/responses", Fields: fields, History: "input"}
+	return wire.Body{Path: "/responses", Fields: fields, History: "input", Items: input}
 }
 
 func inputParts(m *llm.Message) []wire.Object {
@@ -69,7 +68,7 @@ func inputParts(m *llm.Message) []wire.Object {
 // Calls take their id and arguments from the message, where they may have been mended.
 func outputItems(t *wire.Target, m *llm.Message) []any {
 	var items []map[string]json.RawMessage
-	var out []any
+	out := []any{}
 	if !t.Native(m, &items) && m.Content != "" {
 		out = append(out, wire.Object{"type": "message", "role": m.Role, "content": []wire.Object{{"type": "output_text", "text": m.Content}}})
 	}

@@ -35,6 +35,9 @@ type Target struct {
 
 	// Fingerprint is what the server last called itself, if it does so.
 	Fingerprint string
+
+	sent    []llm.Message
+	encoded [][]byte
 }
 
 // Quirks are the ways in which Chat Completions servers differ.
@@ -64,20 +67,48 @@ type Object = map[string]any
 type Body struct {
 	Path    string
 	Fields  Object
-	History string // the field that holds the conversation
+	History string   // the name of the array that holds the conversation
+	Items   [][]byte // its elements, encoded
 }
 
 // Bytes returns the request with the extra fields laid over it. The history
 // comes last, so that each request of a session extends the one before.
 func (b Body) Bytes(extra Object) []byte {
-	fields := overlay(b.Fields, extra)
-	history, ok := fields[b.History]
-	if !ok {
-		return Marshal(fields)
+	head := Marshal(overlay(b.Fields, extra))
+	size := len(head) + len(b.History) + len(b.Items) + 8
+	for _, item := range b.Items {
+		size += len(item)
 	}
-	delete(fields, b.History)
-	head := Marshal(fields)
-	return slices.Concat(head[:len(head)-1], []byte(`,"`+b.History+`":`), Marshal(history), []byte("}"))
+	out := append(append(make([]byte, 0, size), head[:len(head)-1]...), `,"`+b.History+`":[`...)
+	for _, item := range b.Items {
+		if len(item) > 0 {
+			out = append(append(out, item...), ',')
+		}
+	}
+	return append(bytes.TrimSuffix(out, []byte(",")), "]}"...)
+}
+
+// EncodeEach returns what encode makes of each message. It remembers that, or
+// a long run would spend most of its time encoding its history over and over.
+func (t *Target) EncodeEach(messages []llm.Message, encode func(*llm.Message) []byte) [][]byte {
+	n := 0
+	for n < min(len(messages), len(t.sent)) && same(&messages[n], &t.sent[n]) {
+		n++
+	}
+	t.sent, t.encoded = append(t.sent[:n], messages[n:]...), t.encoded[:n]
+	for i := n; i < len(messages); i++ {
+		t.encoded = append(t.encoded, encode(&messages[i]))
+	}
+	return t.encoded
+}
+
+// same is quick for a message that has not changed, whose strings are then the same memory.
+func same(a, b *llm.Message) bool {
+	return a.Role == b.Role && a.Content == b.Content && a.Context == b.Context && a.ToolCallID == b.ToolCallID && a.Native == b.Native &&
+		slices.EqualFunc(a.Attachments, b.Attachments, func(a, b llm.Attachment) bool { return a.Name == b.Name && bytes.Equal(a.Data, b.Data) }) &&
+		slices.EqualFunc(a.ToolCalls, b.ToolCalls, func(a, b llm.ToolCall) bool {
+			return a.ID == b.ID && a.Name == b.Name && bytes.Equal(a.Arguments, b.Arguments)
+		})
 }
 
 // overlay merges objects deeply. TOML has no null, so false removes an object.
