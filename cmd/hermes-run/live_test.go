@@ -72,7 +72,7 @@ func TestLivePreference(t *testing.T) {
 		stored++
 		second, err := h.run(liveDiff, "hermes-run", "review this")
 		t.Logf("  then: %v: %q", err, second)
-		items := len(regexp.MustCompile(`(?m)^\s*([-*•]|\d\.) `).FindAllString(second, -1))
+		items := len(regexp.MustCompile(`(?m)^\s*([-*•]|\d\.|Bullet \d:) `).FindAllString(second, -1))
 		listed, three = listed+min(1, items), three+map[int]int{3: 1}[items]
 	}
 	t.Logf("of %d tries: stored %d; the next process answered with a list %d times, of exactly three items %d", *tries, stored, listed, three)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"hermes/pkg/internal/words"
+	"hermes/pkg/memory"
 	"hermes/share"
 )
 
@@ -17,9 +19,9 @@ var (
 	cuesAtStart  = []string{"always ", "never ", "please always ", "please never ", "call me ", "my name is ", "remember i", "remember my"}
 )
 
-// Preference returns the sentence of words that sounds like a lasting preference, or "".
-func Preference(words string) string {
-	for line := range strings.Lines(words[:min(len(words), 16<<10)]) {
+// Preference returns the sentence that sounds like a lasting preference, or "".
+func Preference(said string) string {
+	for line := range strings.Lines(said[:min(len(said), 16<<10)]) {
 		for sentence := range strings.SplitSeq(strings.NewReplacer("; ", "\n", ". ", "\n", "! ", "\n", "? ", "?\n").Replace(line), "\n") {
 			sentence = strings.TrimSpace(sentence)
 			lower := strings.ToLower(sentence)
@@ -34,12 +36,41 @@ func Preference(words string) string {
 }
 
 // AddHints ends the message with what a small model loses sight of behind the
-// data: a wish to be saved, if it can save one, or else the request itself.
+// data: a wish to be saved, if it can save one, or else the request itself and
+// the memories that speak of it.
 func (m *Message) AddHints(canRemember bool) {
-	words := m.Words()
-	if wish := Preference(words); wish != "" && canRemember {
+	request := m.Words()
+	if wish := Preference(request); wish != "" && canRemember {
 		m.AddContext(share.Prompt("hint-preference", "wish", wish))
-	} else if words != m.Content && len(words) <= longestHint {
-		m.AddContext(share.Prompt("hint-request", "request", words))
+		return
 	}
+	if request == m.Content || len(request) > longestHint {
+		return
+	}
+	hint := share.Prompt("hint-request", "request", request)
+	for _, entry := range m.bearingOn(request) {
+		hint += "\n" + share.Prompt("hint-memory", "entry", entry)
+	}
+	m.AddContext(hint)
+}
+
+// bearingOn returns the latest few short entries that share a word with the request.
+func (m *Message) bearingOn(request string) (found []string) {
+	if m.Memory == nil {
+		return nil
+	}
+	keywords := slices.DeleteFunc(words.Keywords(request), func(k string) bool { return len(k) < 4 })
+	for _, target := range []memory.Target{memory.User, memory.General} {
+		f, err := m.Memory.Read(target)
+		if err != nil {
+			continue // building the prompt reports it
+		}
+		for _, e := range slices.Backward(f.Entries) {
+			lower := strings.ToLower(e.Text)
+			if len(found) < 2 && len(lower) <= longestHint && slices.ContainsFunc(keywords, func(k string) bool { return strings.Contains(lower, k) }) {
+				found = append(found, e.Text)
+			}
+		}
+	}
+	return found
 }

@@ -15,6 +15,7 @@ import (
 	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/llm"
+	"hermes/pkg/memory"
 	"hermes/pkg/session"
 	"hermes/share"
 )
@@ -69,12 +70,15 @@ func ReadFile(h *home.Home, path string) (string, error) {
 }
 
 // A Message is the user's message in the making.
-type Message struct{ llm.Message }
+type Message struct {
+	llm.Message
+	Memory *memory.Store // for hints; nil for none
+}
 
 // NewMessage begins a message with the user's own words.
 func NewMessage(words string) *Message {
 	words, _ = text.Repair(words)
-	return &Message{llm.Message{Role: llm.User, Content: words}}
+	return &Message{Message: llm.Message{Role: llm.User, Content: words}}
 }
 
 // Words returns the user's own words, without the data.
