@@ -1,0 +1,180 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"hermes/cmd/internal/cli"
+	"hermes/pkg/cron"
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/job"
+	"hermes/pkg/schedule"
+)
+
+// changeable holds the flags that add and edit share.
+type changeable struct {
+	Schedule string   `placeholder:"WHEN" help:"When to run."`
+	File     string   `short:"f" placeholder:"FILE" help:"Read the prompt from a file, or - for stdin."`
+	Workdir  string   `placeholder:"DIR" help:"Run in this folder."`
+	Deliver  []string `sep:"none" placeholder:"TARGET" help:"Send the output there; see hermes-relay."`
+	Skill    []string `short:"s" placeholder:"NAME" help:"Load this skill."`
+	Repeat   int      `placeholder:"N" help:"Stop after N runs."`
+}
+
+type addCmd struct {
+	Words []string `arg:"" optional:"" sep:"none" help:"A sentence that says when and what, or a schedule and a prompt."`
+	changeable
+
+	Name   string `placeholder:"NAME" help:"Name the job."`
+	Zone   string `placeholder:"ZONE" help:"The time zone, unless the schedule names one."`
+	Missed string `placeholder:"once|skip" help:"What becomes of times that pass without a tick."`
+	Host   string `placeholder:"NAME|any" help:"Run on that machine instead of this one."`
+	Paused bool   `help:"Do not run until resumed."`
+	DryRun bool   `help:"Print the file; write nothing."`
+
+	Command    string `group:"Without tokens" placeholder:"CMD" help:"Run this instead of the agent."`
+	Before     string `group:"Without tokens" placeholder:"CMD" help:"Feed the job this command's output; exit 1 calls it off."`
+	IfChanged  bool   `group:"Without tokens" help:"Run only if that output is new."`
+	LastOutput bool   `group:"Agent" help:"Show the job its last output."`
+
+	Model     string        `group:"Agent" short:"m" placeholder:"MODEL" help:"Use this model."`
+	Tools     []string      `group:"Agent" placeholder:"LIST" help:"Offer only these tools."`
+	Memory    string        `group:"Agent" placeholder:"off|read" help:"Limit access to memory."`
+	Check     string        `group:"Agent" placeholder:"CMD" help:"The work is done only when CMD passes."`
+	Commands  []string      `group:"Agent" placeholder:"LIST" help:"Let it run only these commands."`
+	Allow     []string      `group:"Agent" sep:"none" placeholder:"RULE" help:"Run matching calls without approval."`
+	Deny      []string      `group:"Agent" sep:"none" placeholder:"RULE" help:"Never run matching calls."`
+	PassEnv   []string      `group:"Agent" placeholder:"NAME" help:"Let commands see this variable from .env."`
+	Sandbox   bool          `group:"Agent" help:"Let it write only in its folder."`
+	MaxTurns  int           `group:"Caps" placeholder:"N" help:"Stop after N replies."`
+	MaxTokens int           `group:"Caps" placeholder:"N" help:"Stop after N tokens."`
+	MaxCost   float64       `group:"Caps" placeholder:"USD" help:"Stop after spending this much."`
+	Timeout   time.Duration `group:"Caps" placeholder:"D" help:"Stop after this long."`
+}
+
+func (c *addCmd) Run(app *cli.App) error {
+	setClock(app)
+	draft, notes, err := c.draft(app.Home)
+	if err != nil {
+		return err
+	}
+	store := job.Open(app.Home, app.Parent)
+	if c.DryRun {
+		j, err := store.Draft(draft)
+		if err == nil {
+			app.Printf("%s", j.Source())
+		}
+		return err
+	}
+	j, err := store.Create(draft)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(cron.Forget(app.Home, j.Name), changed(app, j.Name, notes...)); err != nil {
+		return err
+	}
+	for _, lack := range cron.Missing(app.Context(), app.Home, j) {
+		app.Warnf("%s", lack)
+	}
+	if s := cron.Installed(app.Home); s.Problem != "" {
+		app.Warnf("%s, so the job will not run; start the scheduler with: hermes-cron install", s.Problem)
+	}
+	return nil
+}
+
+func (c *addCmd) draft(h *home.Home) (j job.Job, notes []string, err error) {
+	j = job.Job{
+		Name: c.Name, Repeat: c.Repeat, Missed: c.Missed, Paused: c.Paused, Host: cmp.Or(c.Host, job.Host()), Deliver: c.Deliver,
+		Command: c.Command, Before: c.Before, IfChanged: c.IfChanged, LastOutput: c.LastOutput,
+		Skills: c.Skill, Model: c.Model, Tools: c.Tools, Memory: c.Memory, Check: c.Check,
+		MaxTurns: c.MaxTurns, MaxTokens: c.MaxTokens, MaxCost: c.MaxCost, Timeout: c.Timeout,
+		Commands: c.Commands, Allow: c.Allow, Deny: c.Deny, PassEnv: c.PassEnv, Sandbox: c.Sandbox,
+	}
+	if c.Host == "any" {
+		j.Host = ""
+	}
+	if usual := os.Getenv("HERMES_DELIVER"); j.Deliver == nil && usual != "" {
+		j.Deliver = []string{usual}
+	}
+	if j.Schedule, j.Prompt, err = c.whenAndWhat(); err != nil {
+		return j, nil, err
+	}
+	s, err := parse(h, j.Schedule, c.Zone)
+	if err != nil {
+		return j, nil, err
+	}
+	if j.Schedule, notes = s.String(), s.Notes; s.Zone != time.Local {
+		j.Zone = s.Zone.String()
+	}
+	if c.Workdir == "" && meansHere(j) {
+		c.Workdir = "."
+	}
+	j.Workdir, err = c.workdir()
+	return j, notes, err
+}
+
+func (c *addCmd) whenAndWhat() (when, what string, err error) {
+	words := strings.Join(c.Words, " ")
+	if what, err = c.prompt(); err != nil {
+		return "", "", err
+	}
+	switch {
+	case c.Schedule != "" && words != "" && what != "":
+		return "", "", exit.Usage.Errorf("give the prompt as arguments or with -f, not both")
+	case c.Schedule != "":
+		return c.Schedule, words + what, nil
+	case words != "" && (c.File != "" || c.Command != ""):
+		return words, what, nil
+	case len(c.Words) == 2:
+		if _, err := schedule.Restore(c.Words[0], time.Now(), time.UTC); err == nil || strings.Contains(c.Words[0], "*") {
+			return c.Words[0], c.Words[1], nil
+		}
+	}
+	return schedule.Split(words + what)
+}
+
+func parse(h *home.Home, phrase, zoneName string) (*schedule.Schedule, error) {
+	zone, err := schedule.LoadZone(cmp.Or(zoneName, h.Settings.Cron.Zone))
+	if err != nil {
+		return nil, err
+	}
+	return schedule.Parse(phrase, h.Now(), zone)
+}
+
+// meansHere reports whether a task points at the folder in which it was said.
+func meansHere(j job.Job) bool {
+	here := regexp.MustCompile(`(?i)\b(this|the current) (git )?(repo|repository|folder|directory|project|checkout)\b|\bin here\b|(^|\s)\./`)
+	return here.MatchString(j.Prompt + " " + j.Command + " " + j.Before + " " + j.Check)
+}
+
+func (c *changeable) prompt() (string, error) {
+	if c.File == "" {
+		return "", nil
+	}
+	in := os.Stdin
+	if c.File != "-" {
+		var err error
+		if in, err = os.Open(c.File); err != nil {
+			return "", exit.Usage.Errorf("%w", err)
+		}
+		defer in.Close()
+	}
+	return job.ReadPrompt(in, c.File)
+}
+
+// workdir returns the folder in a form that still holds when the home is synced.
+func (c *changeable) workdir() (string, error) {
+	if c.Workdir == "" {
+		return "", nil
+	}
+	dir, err := filepath.Abs(home.Expand(c.Workdir))
+	if rest, ok := strings.CutPrefix(dir, home.Expand("~")+"/"); ok {
+		dir = "~/" + rest
+	}
+	return dir, err
+}

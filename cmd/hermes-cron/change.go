@@ -1,0 +1,165 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"time"
+
+	"hermes/cmd/internal/cli"
+	"hermes/cmd/internal/tty"
+	"hermes/pkg/cron"
+	"hermes/pkg/exit"
+	"hermes/pkg/job"
+)
+
+// changed tells the scheduler and the user how a job now stands.
+func changed(app *cli.App, name string, notes ...string) error {
+	j, err := job.Load(app.Home, name)
+	if err != nil {
+		return err
+	}
+	if err := cron.Follow(app.Home, j); err != nil {
+		return err
+	}
+	s := cron.Inspect(app.Home, name)
+	if app.JSON {
+		app.PrintJSON(s)
+	} else {
+		app.Printf("%s: %s, %s\n", s.Path, j.Schedule, s.State)
+		if j.Workdir != "" {
+			app.Printf("  in %s\n", j.Workdir)
+		}
+		for _, t := range upcoming(app, s, 3) {
+			app.Printf("  %s  %s\n", t.Format(time.RFC3339), t.Format("Mon MST"))
+		}
+	}
+	for _, note := range notes {
+		app.Warnf("%s", note)
+	}
+	if installed := cron.Installed(app.Home); installed.PerJob && !j.Paused {
+		app.Warnf("jobs have entries of their own, so bring them up to date with: hermes-cron install %s --per-job", installed.Kind)
+	}
+	return nil
+}
+
+type (
+	named struct {
+		Jobs []string `arg:"" sep:"none" help:"Their names."`
+	}
+	pauseCmd  struct{ named }
+	resumeCmd struct{ named }
+	rmCmd     struct{ named }
+)
+
+func (c *named) each(app *cli.App, change func(store *job.Store, name string) error) error {
+	names, err := find(app, c.Jobs...)
+	for _, name := range names {
+		if err := change(job.Open(app.Home, app.Parent), name); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (c *named) update(app *cli.App, values map[string]any, notes ...string) error {
+	return c.each(app, func(store *job.Store, name string) error {
+		if err := store.Update(name, values); err != nil {
+			return err
+		}
+		return changed(app, name, notes...)
+	})
+}
+
+func (c *pauseCmd) Run(app *cli.App) error  { return c.update(app, map[string]any{"paused": true}) }
+func (c *resumeCmd) Run(app *cli.App) error { return c.update(app, map[string]any{"paused": false}) }
+
+func (c *rmCmd) Run(app *cli.App) error {
+	return c.each(app, func(store *job.Store, name string) error {
+		if err := store.Remove(name); err != nil {
+			return err
+		}
+		if app.JSON {
+			app.PrintJSON(cron.Status{Name: name, Path: job.Path(app.Home, name), State: "removed"})
+		} else {
+			app.Printf("removed %s; hermes-learn undo brings it back\n", name)
+		}
+		return cron.Forget(app.Home, name)
+	})
+}
+
+type editCmd struct {
+	Job string `arg:"" help:"Its name."`
+	changeable
+}
+
+func (c *editCmd) Run(app *cli.App) error {
+	names, err := find(app, c.Job)
+	if err != nil {
+		return err
+	}
+	prompt, promptErr := c.prompt()
+	workdir, dirErr := c.workdir()
+	if err := cmp.Or(promptErr, dirErr); err != nil {
+		return err
+	}
+	values := map[string]any{"prompt": prompt, "workdir": workdir, "deliver": c.Deliver, "skills": c.Skill, "repeat": c.Repeat}
+	maps.DeleteFunc(values, func(_ string, v any) bool { return reflect.ValueOf(v).IsZero() })
+	var notes []string
+	if c.Schedule != "" {
+		zone := ""
+		if j, err := job.Load(app.Home, names[0]); err == nil { // the edit may be what mends it
+			zone = j.Zone
+		}
+		s, err := parse(app.Home, c.Schedule, zone)
+		if err != nil {
+			return err
+		}
+		values["schedule"], notes = s.String(), s.Notes
+	}
+	if len(values) == 0 {
+		return inEditor(app, names[0])
+	}
+	return (&named{names}).update(app, values, notes...)
+}
+
+// inEditor edits a copy, so that no tick meets half a job.
+func inEditor(app *cli.App, name string) error {
+	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
+	if app.Parent != nil || editor == "" && !tty.Stdin.Is() {
+		return exit.Usage.Errorf("say what to change, or set $EDITOR")
+	}
+	before, err := os.ReadFile(job.Path(app.Home, name))
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "hermes-job-")
+	if err != nil {
+		return err
+	}
+	draft := filepath.Join(dir, name+".md")
+	if err := os.WriteFile(draft, before, 0o600); err != nil {
+		return err
+	}
+	app.Context()
+	app.OnInterrupt(func() {}) // Ctrl-C is the editor's
+	cmd := exec.Command("/bin/sh", "-c", cmp.Or(editor, "vi")+` "$@"`, "sh", draft)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	failed := cmd.Run()
+	after, err := os.ReadFile(draft)
+	if err = cmp.Or(failed, err); err == nil {
+		err = job.Open(app.Home, nil).Save(name, before, after)
+	}
+	if err != nil && !bytes.Equal(before, after) {
+		return fmt.Errorf("%w\nyour version is kept in %s", err, draft)
+	}
+	if err := cmp.Or(err, os.RemoveAll(dir)); err != nil {
+		return err
+	}
+	return changed(app, name)
+}

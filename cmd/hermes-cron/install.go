@@ -1,0 +1,100 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"hermes/cmd/internal/cli"
+	"hermes/pkg/cron"
+)
+
+type layout struct {
+	PerJob bool `help:"Give each job an entry of its own, instead of ticking each minute."`
+}
+
+// entries names this program by the path it was called by, since a link outlasts an upgrade.
+func entries(app *cli.App, perJob bool) cron.Entries {
+	setClock(app)
+	program, err := exec.LookPath(os.Args[0])
+	if err == nil {
+		program, err = filepath.Abs(program)
+	}
+	if err != nil {
+		program, _ = os.Executable()
+	}
+	return cron.Entries{Home: app.Home, Program: program, PerJob: perJob}
+}
+
+type crontabCmd struct{ layout }
+
+func (c *crontabCmd) Run(app *cli.App) error {
+	block, err := entries(app, c.PerJob).Crontab()
+	if app.JSON && err == nil {
+		app.PrintJSON(cron.Unit{Name: "crontab", Text: block})
+	} else {
+		app.Printf("%s", block)
+	}
+	return err
+}
+
+type systemdCmd struct {
+	layout
+	Dir string `placeholder:"DIR" help:"Write the units into this folder instead."`
+}
+
+func (c *systemdCmd) Run(app *cli.App) error {
+	units, err := entries(app, c.PerJob).Units()
+	for _, u := range units {
+		switch {
+		case c.Dir != "":
+			err = cmp.Or(err, os.MkdirAll(c.Dir, 0o755), os.WriteFile(filepath.Join(c.Dir, u.Name), []byte(u.Text), 0o644))
+		case app.JSON:
+			app.PrintJSON(u)
+		default:
+			app.Printf("# %s\n%s\n", u.Name, u.Text)
+		}
+	}
+	return err
+}
+
+type scheduler struct {
+	Kind string `arg:"" optional:"" enum:",cron,systemd" default:"" help:"cron or systemd; by default the one in use, else cron if there is one."`
+}
+
+func (s scheduler) kind(app *cli.App) string {
+	usual := "cron"
+	if _, err := exec.LookPath("crontab"); err != nil {
+		usual = "systemd"
+	}
+	return cmp.Or(s.Kind, cron.Installed(app.Home).Kind, usual)
+}
+
+type installCmd struct {
+	scheduler
+	layout
+}
+
+func (c *installCmd) Run(app *cli.App) error {
+	if err := app.Parent.UserOnly("hermes-cron install"); err != nil {
+		return err
+	}
+	kind := c.kind(app)
+	if err := entries(app, c.PerJob).Install(kind); err != nil {
+		return err
+	}
+	if app.Noticef("%s now calls hermes-cron; hermes-cron status shows whether it ticks", kind); kind == "systemd" {
+		app.Noticef("user timers stop when you log out, unless you run: loginctl enable-linger")
+	}
+	return nil
+}
+
+type uninstallCmd struct{ scheduler }
+
+func (c *uninstallCmd) Run(app *cli.App) error {
+	if err := app.Parent.UserOnly("hermes-cron uninstall"); err != nil {
+		return err
+	}
+	return entries(app, false).Uninstall(c.kind(app))
+}

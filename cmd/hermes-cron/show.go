@@ -1,0 +1,211 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"hermes/cmd/internal/cli"
+	"hermes/cmd/internal/tty"
+	"hermes/pkg/cron"
+	"hermes/pkg/exit"
+	"hermes/pkg/job"
+	"hermes/pkg/schedule"
+)
+
+const minute = "2006-01-02 15:04 MST"
+
+func printTable(app *cli.App, rows [][]string) {
+	var b strings.Builder
+	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = strings.Join(strings.Fields(cell), " ")
+		}
+		fmt.Fprintln(w, strings.TrimRight(strings.Join(row, "\t"), "\t"))
+	}
+	_ = w.Flush() // a builder cannot fail
+	app.Printf("%s", b.String())
+}
+
+type listCmd struct{}
+
+func (listCmd) Run(app *cli.App) error {
+	names, err := find(app)
+	var rows [][]string
+	if tty.Stdout.Is() && names != nil {
+		rows = [][]string{{"NAME", "STATE", "NEXT", "LAST", "SCHEDULE"}}
+	}
+	for _, name := range names {
+		s := cron.Inspect(app.Home, name)
+		if s.State == "broken" {
+			app.Warnf("%s", s.Problems[0])
+		}
+		next, last := "-", "-"
+		if !s.Next.IsZero() {
+			next = s.Next.Format(minute)
+		}
+		if s.Last != nil {
+			last = s.Last.Status
+		}
+		if rows = append(rows, []string{name, s.State, next, last, s.Schedule}); app.JSON {
+			app.PrintJSON(s)
+		}
+	}
+	if names == nil {
+		app.Noticef("there are no jobs; make one with hermes-cron add")
+	} else if !app.JSON {
+		printTable(app, rows)
+	}
+	return err
+}
+
+type nextCmd struct {
+	What  []string `arg:"" sep:"none" help:"A job or a schedule."`
+	Zone  string   `placeholder:"ZONE" help:"The time zone, unless the schedule names one."`
+	Count int      `short:"n" default:"3" placeholder:"N" help:"Print N firings instead of 3."`
+}
+
+func (c *nextCmd) Run(app *cli.App) error {
+	if setClock(app); c.Count < 1 || c.Count > 100_000 {
+		return exit.Usage.Errorf("--count must be from 1 to 100,000")
+	}
+	times, err := c.times(app)
+	for _, t := range times {
+		if app.JSON {
+			app.PrintJSON(map[string]time.Time{"time": t})
+		} else {
+			app.Printf("%s\n", t.Format(time.RFC3339))
+		}
+	}
+	return err
+}
+
+func (c *nextCmd) times(app *cli.App) ([]time.Time, error) {
+	h, what := app.Home, strings.Join(c.What, " ")
+	name, err := job.Find(h, what)
+	if err != nil {
+		s, err := parse(h, what, c.Zone)
+		if err != nil {
+			return nil, err
+		}
+		for _, note := range s.Notes {
+			app.Warnf("%s", note)
+		}
+		return s.Upcoming(h.Now(), c.Count), nil
+	}
+	s := cron.Inspect(h, name)
+	if s.Times == nil {
+		return nil, exit.Usage.Errorf("%s", s.Problems[0])
+	} else if s.Next.IsZero() {
+		app.Warnf("%s is %s", name, s.State)
+	}
+	times := upcoming(app, s, c.Count)
+	if c.Zone == "" {
+		return times, nil
+	}
+	zone, err := schedule.LoadZone(c.Zone)
+	if err != nil {
+		return nil, err
+	}
+	for i, t := range times {
+		times[i] = t.In(zone)
+	}
+	return times, nil
+}
+
+func upcoming(app *cli.App, s cron.Status, n int) []time.Time {
+	if s.State == "finished" || s.Times == nil {
+		return nil
+	}
+	return s.Times.Upcoming(app.Home.Now(), n)
+}
+
+type logCmd struct {
+	Jobs   []string `arg:"" optional:"" sep:"none" help:"Only these."`
+	Count  int      `short:"n" default:"100" placeholder:"N" help:"Show the last N instead of 100; 0 is all."`
+	Output bool     `help:"Print the latest saved output instead."`
+}
+
+func (c *logCmd) Run(app *cli.App) error {
+	names, err := find(app, c.Jobs...)
+	var runs []cron.Run
+	for _, name := range names {
+		more, failed := cron.History(app.Home, name)
+		runs, err = append(runs, more...), cmp.Or(err, failed)
+	}
+	if len(names) > 1 {
+		slices.SortStableFunc(runs, func(a, b cron.Run) int { return a.Due.Compare(b.Due) })
+	}
+	if c.Output {
+		return cmp.Or(err, printOutput(app, runs))
+	}
+	if c.Count > 0 && len(runs) > c.Count {
+		app.Noticef("the last %d of %d; -n 0 shows all", c.Count, len(runs))
+		runs = runs[len(runs)-c.Count:]
+	}
+	var rows [][]string
+	for _, r := range runs {
+		if app.JSON {
+			app.PrintJSON(r)
+		} else {
+			rows = append(rows, []string{r.Due.Local().Format(minute), r.Job, r.Status, cmp.Or(r.Reason, r.Session)})
+		}
+	}
+	printTable(app, rows)
+	return err
+}
+
+func printOutput(app *cli.App, runs []cron.Run) error {
+	for _, r := range slices.Backward(runs) {
+		if b, err := os.ReadFile(r.Output); err == nil {
+			app.Printf("%s", b)
+			return nil
+		}
+	}
+	return exit.Failed.Errorf("there is no saved output")
+}
+
+type statusCmd struct {
+	Jobs []string `arg:"" optional:"" sep:"none" help:"Only these."`
+}
+
+func (c *statusCmd) Run(app *cli.App) error {
+	names, err := find(app, c.Jobs...)
+	if err != nil {
+		return err
+	}
+	var rows [][]string
+	wanted := false // does any job wait for a tick?
+	for _, name := range names {
+		s := cron.Inspect(app.Home, name)
+		if wanted = wanted || !s.Next.IsZero(); s.Problems != nil {
+			err = exit.Failed
+		}
+		if rows = append(rows, []string{name, s.State, strings.Join(s.Problems, "; ")}); app.JSON {
+			app.PrintJSON(s)
+		}
+	}
+	scheduler := cron.Installed(app.Home)
+	if scheduler.Problem != "" && wanted {
+		err = exit.Failed
+	}
+	if app.JSON {
+		app.PrintJSON(scheduler)
+		return err
+	}
+	printTable(app, rows)
+	switch line, _ := entries(app, false).Line("* * * * *"); {
+	case scheduler.Problem != "":
+		app.Printf("%s; run hermes-cron install, or give cron this line:\n%s", scheduler.Problem, line)
+	case scheduler.LastTick.IsZero():
+		app.Printf("%s was set up just now and has yet to tick\n", scheduler.Kind)
+	default:
+		app.Printf("last tick %s\n", scheduler.LastTick.Local().Format(minute))
+	}
+	return err
+}

@@ -1,0 +1,107 @@
+package cron
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/BurntSushi/toml"
+	"github.com/kballard/go-shellquote"
+
+	"hermes/pkg/home"
+	"hermes/pkg/internal/target"
+	"hermes/pkg/job"
+	"hermes/share"
+)
+
+// Missing says what j needs that a scheduled run will not have. It spends no tokens.
+func Missing(ctx context.Context, h *home.Home, j *job.Job) (missing []string) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	lack := func(format string, args ...any) { missing = append(missing, fmt.Sprintf(format, args...)) }
+	dir := j.Dir(h)
+	if _, err := os.Stat(dir); err != nil {
+		if dir = os.TempDir(); j.Workdir != "" {
+			lack("there is no folder %s", j.Dir(h))
+		}
+	}
+	for _, name := range slices.Concat(j.PassEnv, exportedKeys(h, j)) {
+		if h.Dotenv(name) == "" {
+			lack("%s is not in .env, and a job sees no exported variables; store it with hermes-config secret %[1]s", name)
+		}
+	}
+	for _, line := range slices.Concat([]string{j.Command, j.Before, j.Check}, j.Commands) {
+		if path := outOfReach(h, line); path != "" {
+			lack("%s is not on a job's PATH; add %s to cron.path", filepath.Base(path), filepath.Dir(path))
+		}
+	}
+	if os.Getenv("SSH_AUTH_SOCK") != "" && usesSSH(ctx, j, dir) {
+		lack("a job has no ssh agent; give it a key without a passphrase, or the path of a lasting SSH_AUTH_SOCK in .env and pass_env")
+	}
+	for _, to := range j.Targets(h) {
+		if err := rehearse(ctx, h, dir, append(environ(h, j), target.Variable+"="+to), "", "hermes-relay", "send", "--dry-run"); err != nil {
+			lack("%v", err)
+		}
+	}
+	if j.Command != "" {
+		return missing
+	}
+	if asks := slices.Concat(h.Settings.Policy.Ask, j.Ask); len(asks) > 0 {
+		lack("nobody will be there to approve %s; allow: in the job lets a call through", strings.Join(asks, ", "))
+	}
+	if err := rehearse(ctx, h, dir, environ(h, j), "rehearsal", "hermes-run", append(arguments(j), "--dry-run")...); err != nil {
+		lack("%v", err)
+	}
+	return missing
+}
+
+// rehearse runs a sibling only to see whether it fails.
+func rehearse(ctx context.Context, h *home.Home, dir string, env []string, input, name string, args ...string) error {
+	_, err := sibling(ctx, home.At(h.Dir), dir, env, input, name, args...) // a home that warns nobody
+	return err
+}
+
+// exportedKeys returns the keys of the job's model that this process was handed.
+func exportedKeys(h *home.Home, j *job.Job) []string {
+	model := cmp.Or(j.Model, h.Settings.Model)
+	provider, _, _ := strings.Cut(cmp.Or(h.Settings.Aliases[model], model), "/")
+	table := h.Settings.Providers[provider]
+	var preset struct{ Keys []string }
+	_, _ = toml.DecodeFS(share.Providers, "providers/"+cmp.Or(table.Preset, provider)+".toml", &preset) // not each has one
+	if table.KeyEnv != "" {
+		preset.Keys = []string{table.KeyEnv}
+	}
+	return slices.DeleteFunc(preset.Keys, func(name string) bool { return j.Command != "" || os.Getenv(name) == "" })
+}
+
+// outOfReach returns the program of a shell line if this process finds it and a job will not.
+func outOfReach(h *home.Home, line string) string {
+	words, _ := shellquote.Split(line)
+	if len(words) == 0 || strings.Contains(words[0], "/") {
+		return ""
+	}
+	for _, dir := range searchPath(h) {
+		if _, err := exec.LookPath(filepath.Join(dir, words[0])); err == nil {
+			return ""
+		}
+	}
+	path, _ := exec.LookPath(words[0])
+	return path
+}
+
+func usesSSH(ctx context.Context, j *job.Job, dir string) bool {
+	named := func(word string) bool { return word == "ssh" || word == "scp" || word == "rsync" }
+	if strings.HasPrefix(j.Backend, "ssh") || slices.ContainsFunc(strings.Fields(j.Prompt+" "+j.Command+" "+j.Before), named) {
+		return true
+	}
+	remotes, _ := exec.CommandContext(ctx, "git", "-C", dir, "remote", "-v").Output()
+	return slices.ContainsFunc(strings.Fields(string(remotes)), func(url string) bool {
+		return strings.HasPrefix(url, "ssh://") || strings.Contains(url, ":") && !strings.Contains(url, "://")
+	})
+}

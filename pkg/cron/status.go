@@ -1,0 +1,110 @@
+package cron
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"hermes/pkg/home"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/job"
+	"hermes/pkg/schedule"
+)
+
+// A Status is how a job stands.
+type Status struct {
+	Name     string    `json:"name"`
+	Path     string    `json:"path"`
+	Schedule string    `json:"schedule,omitempty"`
+	State    string    `json:"state"` // scheduled, running, overdue, paused, elsewhere, finished or broken
+	Next     time.Time `json:"next,omitzero"`
+	Last     *Run      `json:"last,omitempty"`
+	Problems []string  `json:"problems,omitempty"`
+
+	// Times is nil for a broken job. Its Times counts the runs that are left.
+	Times *schedule.Schedule `json:"-"`
+}
+
+// Inspect returns how a job stands.
+func Inspect(h *home.Home, name string) Status {
+	s := Status{Name: name, Path: job.Path(h, name), State: "broken"}
+	j, err := job.Load(h, name)
+	if err == nil {
+		s.Schedule = j.Schedule
+		err = withState(h, name, func(st *state) error { return s.fill(h, j, st) })
+	}
+	if err != nil {
+		s.problem("%v", err)
+	}
+	runs, _ := recorded(h, name)
+	for _, r := range slices.Backward(runs) {
+		if r.Status != Missed {
+			s.Last = &r
+			break
+		}
+	}
+	if r := s.Last; r != nil && (r.Status == Failed || r.Status == Undelivered) && s.State != "paused" {
+		s.problem("last run %s: %s", r.Status, text.Excerpt(r.Reason, 200))
+	}
+	var first letter
+	if waiting := letters(h, name); waiting != nil && readJSON(waiting[0], &first) == nil && first.Error != "" {
+		s.problem("%d not delivered yet: %s", len(waiting), text.Excerpt(first.Error, 200))
+	}
+	return s
+}
+
+func (s *Status) fill(h *home.Home, j *job.Job, st *state) (err error) {
+	if s.Times, err = st.follow(h, j, thisMinute(h)); err != nil {
+		return err
+	}
+	switch s.Next = st.next(s.Times); {
+	case st.Running != nil:
+		s.State = "running"
+	case j.Paused:
+		s.State = "paused"
+	case !j.RunsHere():
+		s.State = "elsewhere"
+	case s.Next.IsZero():
+		s.State = "finished"
+	case h.Now().Sub(s.Next) >= grace:
+		s.State = "overdue"
+		s.problem("overdue since %s", s.Next.Format(time.RFC3339))
+	default:
+		s.State = "scheduled"
+	}
+	if st.Through.Sub(h.Now()) > 24*time.Hour {
+		s.problem("the clock has gone back from %s; to run before then, delete %s", st.Through.Format(time.RFC3339), jobPath(h, j.Name, "state.json"))
+	}
+	s.Times.Times = max(0, s.Times.Times-st.Runs)
+	return nil
+}
+
+func (s *Status) problem(format string, args ...any) {
+	s.Problems = append(s.Problems, fmt.Sprintf(format, args...))
+}
+
+// A Scheduler is what is known of the program that calls the tick.
+type Scheduler struct {
+	Kind     string    `json:"scheduler"` // cron or systemd, if Install set it up
+	PerJob   bool      `json:"per_job,omitempty"`
+	Since    time.Time `json:"installed,omitzero"`
+	LastTick time.Time `json:"last_tick,omitzero"`
+	Problem  string    `json:"problem,omitempty"`
+}
+
+// Installed returns how the scheduler stands.
+func Installed(h *home.Home) (s Scheduler) {
+	_ = readJSON(statePath(h, "installed.json"), &s) // the ticks speak for themselves
+	patience := 5 * time.Minute
+	if s.PerJob {
+		patience += time.Hour
+	}
+	switch s.LastTick = lastTick(h); {
+	case h.Now().Sub(s.LastTick) < patience, h.Now().Sub(s.Since) < patience:
+	case s.LastTick.IsZero():
+		s.Problem = "no tick has been seen"
+	default:
+		s.Problem = "no tick has been seen since " + s.LastTick.Local().Format(time.RFC3339)
+	}
+	return s
+}

@@ -1,0 +1,172 @@
+package cron
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/job"
+	"hermes/pkg/run"
+	"hermes/share"
+)
+
+// A worker carries out one run of a job.
+type worker struct {
+	home *home.Home
+	job  *job.Job
+	run  *Run
+	seen string // a hash of what before printed
+}
+
+// work fills in how the run went, and returns its output.
+func (w *worker) work(ctx context.Context) string {
+	began := time.Now()
+	if limit := cmp.Or(w.job.Timeout, w.home.Settings.Cron.Timeout.Duration); limit > 0 {
+		var cancel func()
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, exit.Limit.Errorf("stopped at the job's timeout of %v", limit))
+		defer cancel()
+	}
+	w.run.Status = OK
+	output, err := w.steps(ctx)
+	if err != nil {
+		w.run.Status, w.run.Reason, w.run.Exit = Failed, w.home.Redact(err.Error()), int(exit.Of(err))
+	}
+	w.run.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+	return w.home.Redact(output)
+}
+
+func (w *worker) steps(ctx context.Context) (string, error) {
+	h, j := w.home, w.job
+	if err := prepare(h, j); err != nil {
+		return "", err
+	}
+	for _, name := range j.PassEnv {
+		if h.Dotenv(name) == "" {
+			return "", exit.Usage.Errorf("pass_env: %s is not in .env; store it with hermes-config secret %[1]s", name)
+		}
+	}
+	input := ""
+	if j.Before != "" {
+		var err error
+		if input, err = w.before(ctx); err != nil || w.run.Status == Skipped {
+			return "", err
+		}
+	}
+	if j.Command != "" {
+		return w.shell(ctx, j.Command, input)
+	}
+	defer w.account(time.Now())
+	return sibling(ctx, h, j.Dir(h), environ(h, j), w.prompt(input), "hermes-run", arguments(j)...)
+}
+
+func prepare(h *home.Home, j *job.Job) error {
+	if j.Workdir == "" {
+		return os.MkdirAll(j.Dir(h), 0o700)
+	}
+	if info, err := os.Stat(j.Dir(h)); err != nil || !info.IsDir() {
+		return exit.Usage.Errorf("workdir: there is no folder %s", j.Dir(h))
+	}
+	return nil
+}
+
+func (w *worker) shell(ctx context.Context, line, input string) (string, error) {
+	env := environ(w.home, w.job)
+	for _, name := range append(w.job.PassEnv, w.home.Settings.Terminal.PassEnv...) {
+		env = append(env, name+"="+w.home.Dotenv(name))
+	}
+	if input != "" {
+		input += "\n"
+	}
+	return execute(ctx, w.home, w.job.Dir(w.home), env, input, "/bin/sh", "-c", line)
+}
+
+// before runs the command that feeds the job, and marks the run if that calls it off.
+func (w *worker) before(ctx context.Context) (string, error) {
+	output, err := w.shell(ctx, w.job.Before, "")
+	var gate struct{ WakeAgent *bool } // how the original's scripts say no
+	_ = json.Unmarshal([]byte(output[strings.LastIndex(output, "\n")+1:]), &gate)
+	seen := fmt.Sprintf("%x", sha256.Sum256([]byte(output)))
+	switch {
+	case err == exit.Failed, err == nil && gate.WakeAgent != nil && !*gate.WakeAgent: //nolint:errorlint // a bare code: it had no complaint
+		w.run.Status, w.run.Reason = Skipped, "before called it off"
+	case err != nil:
+		return "", fmt.Errorf("before: %w", err)
+	case w.job.IfChanged && seen == w.seen:
+		w.run.Status, w.run.Reason = Skipped, "the output of before is unchanged"
+	}
+	w.seen = seen
+	return output, nil
+}
+
+func (w *worker) prompt(input string) string {
+	parts := []string{w.job.Prompt}
+	if input != "" {
+		parts = append(parts, share.Prompt("cron-before", "output", input))
+	}
+	if w.job.LastOutput {
+		if last := lastOutput(w.home, w.job.Name); last != "" {
+			parts = append(parts, share.Prompt("cron-last", "output", last))
+		}
+	}
+	return strings.TrimSpace(strings.Join(append(parts, share.Prompt("cron-unattended")), "\n\n"))
+}
+
+// account finds in the ledger what the run spent, and its session.
+func (w *worker) account(since time.Time) {
+	for day := since; day.Format(time.DateOnly) <= time.Now().Format(time.DateOnly); day = day.AddDate(0, 0, 1) {
+		charges, _, _ := run.Charges(w.home, day, 0)
+		for _, c := range charges {
+			if c.Job == w.job.Name && !c.Time.Before(since) {
+				w.run.Session, w.run.Tokens = cmp.Or(w.run.Session, c.Session), w.run.Tokens+c.Tokens
+			}
+		}
+	}
+}
+
+// arguments returns the flags that make hermes-run serve j.
+func arguments(j *job.Job) []string {
+	args := []string{"--source=cron", "--job=" + j.Name}
+	add := func(flag string, values ...string) {
+		for _, v := range values {
+			if v != "" && v != "0" && v != "false" {
+				args = append(args, "--"+flag+"="+v)
+			}
+		}
+	}
+	add("skill", j.Skills...)
+	add("model", j.Model)
+	if j.Tools != nil {
+		add("tools", cmp.Or(strings.Join(j.Tools, ","), "none"))
+	}
+	add("memory", j.Memory)
+	add("check", j.Check)
+	add("max-turns", fmt.Sprint(j.MaxTurns))
+	add("max-tokens", fmt.Sprint(j.MaxTokens))
+	add("max-cost", fmt.Sprint(j.MaxCost))
+	if j.Timeout > 0 {
+		add("timeout", j.Timeout.String())
+	}
+	if j.Commands != nil {
+		add("ask", "terminal")
+	}
+	for _, command := range j.Commands {
+		add("allow", "terminal("+command+")")
+	}
+	add("allow", j.Allow...)
+	add("ask", j.Ask...)
+	add("deny", j.Deny...)
+	add("pass-env", j.PassEnv...)
+	add("sandbox", fmt.Sprint(j.Sandbox))
+	add("read-only", fmt.Sprint(j.ReadOnly))
+	add("no-network", fmt.Sprint(j.NoNetwork))
+	add("backend", j.Backend)
+	add("untrusted", fmt.Sprint(j.Untrusted))
+	return args
+}

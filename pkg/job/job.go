@@ -1,0 +1,180 @@
+// Package job reads and writes jobs/NAME.md: YAML front matter that says when
+// and how, and a prompt that says what.
+package job
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/schedule"
+)
+
+const fileLimit = 1 << 20
+
+// A Job is work to be done at certain times.
+type Job struct {
+	Name   string `yaml:"-"`
+	Prompt string `yaml:"-"`
+
+	Schedule string `yaml:"schedule"`
+	Zone     string `yaml:"zone,omitempty"`
+	Repeat   int    `yaml:"repeat,omitempty"`
+	Missed   string `yaml:"missed,omitempty"` // once or skip
+	Paused   bool   `yaml:"paused,omitempty"`
+	Host     string `yaml:"host,omitempty"`
+
+	Workdir    string   `yaml:"workdir,omitempty"`
+	Deliver    []string `yaml:"deliver,flow,omitempty"`
+	Command    string   `yaml:"command,omitempty"` // instead of a prompt
+	Before     string   `yaml:"before,omitempty"`
+	IfChanged  bool     `yaml:"if_changed,omitempty"` // run only if Before prints something new
+	LastOutput bool     `yaml:"last_output,omitempty"`
+
+	Skills    []string      `yaml:"skills,flow,omitempty"`
+	Model     string        `yaml:"model,omitempty"`
+	Tools     []string      `yaml:"tools,flow,omitempty"`
+	Memory    string        `yaml:"memory,omitempty"` // off, read or write
+	Check     string        `yaml:"check,omitempty"`
+	MaxTurns  int           `yaml:"max_turns,omitempty"`
+	MaxTokens int           `yaml:"max_tokens,omitempty"`
+	MaxCost   float64       `yaml:"max_cost,omitempty"`
+	Timeout   time.Duration `yaml:"timeout,omitempty"`
+
+	Commands  []string `yaml:"commands,flow,omitempty"` // the only ones that the agent may run
+	Allow     []string `yaml:"allow,flow,omitempty"`
+	Ask       []string `yaml:"ask,flow,omitempty"`
+	Deny      []string `yaml:"deny,flow,omitempty"`
+	PassEnv   []string `yaml:"pass_env,flow,omitempty"`
+	Sandbox   bool     `yaml:"sandbox,omitempty"`
+	ReadOnly  bool     `yaml:"read_only,omitempty"`
+	NoNetwork bool     `yaml:"no_network,omitempty"`
+	Backend   string   `yaml:"backend,omitempty"`
+	Untrusted bool     `yaml:"untrusted,omitempty"`
+
+	source string
+}
+
+// Source returns the text of the file that the job was read from.
+func (j *Job) Source() string { return j.source }
+
+func relative(name string) string { return filepath.Join("jobs", name+".md") }
+
+// Path returns the file of the named job.
+func Path(h *home.Home, name string) string { return h.Path(relative(name)) }
+
+// Names lists the jobs, broken ones too. Editors' drafts and a README are not jobs.
+func Names(h *home.Home) ([]string, error) {
+	entries, err := os.ReadDir(h.Path("jobs"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var names []string
+	for _, e := range entries {
+		if name, ok := strings.CutSuffix(e.Name(), ".md"); ok && !e.IsDir() && name != "README" && e.Name()[0] != '.' {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+// Find returns the name of an existing job, given that or its file's name.
+func Find(h *home.Home, name string) (string, error) {
+	names, err := Names(h)
+	for _, n := range names {
+		if name == n || name == n+".md" || name == Path(h, n) {
+			return n, nil
+		}
+	}
+	return "", cmp.Or(err, exit.Usage.Errorf("there is no job %q%s", name, text.Suggest(name, names)))
+}
+
+// Load reads the named job. An error gives the file and the line.
+func Load(h *home.Home, name string) (*Job, error) {
+	source, err := h.ReadText(Path(h, name), fileLimit)
+	if err != nil {
+		return nil, err
+	}
+	return parse(h, name, source)
+}
+
+// Check returns the fault of each job that cannot be read.
+func Check(h *home.Home) (faults []error) {
+	names, err := Names(h)
+	if err != nil {
+		return []error{err}
+	}
+	for _, name := range names {
+		if _, err := Load(h, name); err != nil {
+			faults = append(faults, err)
+		}
+	}
+	return faults
+}
+
+// Times returns the job's schedule as it was meant when it was said.
+func (j *Job) Times(h *home.Home, said time.Time) (*schedule.Schedule, error) {
+	zone, err := schedule.LoadZone(cmp.Or(j.Zone, h.Settings.Cron.Zone))
+	if err != nil {
+		return nil, err
+	}
+	s, err := schedule.Restore(j.Schedule, said, zone)
+	if err == nil {
+		s.Times = cmp.Or(j.Repeat, s.Times)
+	}
+	return s, err
+}
+
+// Dir returns the folder in which the job runs.
+func (j *Job) Dir(h *home.Home) string {
+	if j.Workdir == "" {
+		return filepath.Join(h.ScratchDir(), "jobs", j.Name)
+	}
+	return home.Expand(j.Workdir)
+}
+
+// Targets returns where the job's output goes.
+func (j *Job) Targets(h *home.Home) (targets []string) {
+	named := j.Deliver
+	if len(named) == 0 {
+		named = h.Settings.Cron.Deliver
+	}
+	for _, t := range named {
+		if t != nowhere {
+			targets = append(targets, t)
+		}
+	}
+	return targets
+}
+
+// nowhere is the target that leaves output in the home.
+const nowhere = "local"
+
+// Host returns this machine's name, without the domain, which changes with the network.
+func Host() string {
+	name, _ := os.Hostname()
+	name, _, _ = strings.Cut(name, ".")
+	return name
+}
+
+// RunsHere reports whether the job is tied to no other machine.
+func (j *Job) RunsHere() bool {
+	name, _, _ := strings.Cut(j.Host, ".")
+	return name == "" || strings.EqualFold(name, Host())
+}
+
+func checkName(name string) error {
+	odd := func(r rune) bool { return r == '/' || r == '\\' || !unicode.IsPrint(r) }
+	if name == "" || len(name) > 100 || name[0] == '.' || name[0] == '-' || name == "README" || strings.ContainsFunc(name, odd) {
+		return exit.Usage.Errorf("%q cannot name a job; use up to 100 letters, digits and dashes", text.Excerpt(name, 40))
+	}
+	return nil
+}

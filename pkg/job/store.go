@@ -1,0 +1,148 @@
+package job
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/internal/words"
+	"hermes/pkg/journal"
+	"hermes/pkg/run"
+)
+
+// A Store changes jobs, through the journal, for the user or for a run. Where
+// a change would give a run new rights it returns a *journal.HeldError.
+type Store struct {
+	home    *home.Home
+	run     *run.Record
+	journal *journal.Journal
+}
+
+// Open returns the jobs of h for the run r, or for the user if r is nil.
+func Open(h *home.Home, r *run.Record) *Store { return &Store{h, r, journal.New(h, r)} }
+
+// Draft names j if it has no name, and returns it as Create would write it.
+func (s *Store) Draft(j Job) (*Job, error) {
+	if j.Name == "" {
+		j.Name = s.freeName(cmp.Or(j.Prompt, j.Command, strings.Join(j.Skills, " ")))
+	}
+	if err := checkName(j.Name); err != nil {
+		return nil, err
+	}
+	s.confine(&j)
+	front, err := yaml.Marshal(j)
+	if err != nil {
+		return nil, err
+	}
+	return s.parse(j.Name, []byte("---\n"+string(front)+"---\n"+strings.TrimLeft(j.Prompt+"\n", "\n")))
+}
+
+func (s *Store) parse(name string, content []byte) (*Job, error) {
+	if len(content) > fileLimit {
+		return nil, exit.Usage.Errorf("the job is larger than the limit of %d MiB", fileLimit>>20)
+	}
+	source, _ := text.Decode(content)
+	return parse(s.home, name, source)
+}
+
+// Create writes a new job, and never replaces one.
+func (s *Store) Create(draft Job) (*Job, error) {
+	j, err := s.Draft(draft)
+	if err != nil {
+		return nil, err
+	}
+	return j, s.commit("add the job "+j.Name, func(tx *journal.Tx) error {
+		if old, err := tx.Read(relative(j.Name)); old != nil || err != nil {
+			return cmp.Or(err, exit.Usage.Errorf("there is a job %q already; choose another name, or edit it", j.Name))
+		}
+		if err := s.journal.Screen(j.source); err != nil {
+			return err
+		}
+		tx.Hold(s.gain(j))
+		return tx.Write(relative(j.Name), []byte(j.source))
+	})
+}
+
+// Save merges into a job's file what turned before into after, if that leaves a sound job.
+func (s *Store) Save(name string, before, after []byte) error {
+	return s.commit("edit the job "+name, func(tx *journal.Tx) error {
+		if err := tx.Merge(relative(name), before, after); err != nil {
+			return err
+		}
+		return s.review(tx, name)
+	})
+}
+
+// Update gives a job new values by key, and the prompt under "prompt". A zero
+// value removes its key. The rest of the file stays as it was written.
+func (s *Store) Update(name string, values map[string]any) error {
+	verb := "change"
+	if paused, ok := values["paused"].(bool); ok && len(values) == 1 {
+		verb = map[bool]string{true: "pause", false: "resume"}[paused]
+	}
+	return s.commit(verb+" the job "+name, func(tx *journal.Tx) error {
+		content, err := tx.Read(relative(name))
+		if err != nil {
+			return err
+		}
+		if content, err = rewrite(Path(s.home, name), content, values); err != nil {
+			return err
+		}
+		if err := tx.Write(relative(name), content); err != nil || verb == "pause" {
+			return err
+		}
+		return cmp.Or(s.journal.Screen(fmt.Sprint(values)), s.review(tx, name))
+	})
+}
+
+func (s *Store) review(tx *journal.Tx, name string) error {
+	content, err := tx.Read(relative(name))
+	if err != nil {
+		return err
+	}
+	j, err := s.parse(name, content)
+	if err == nil {
+		tx.Hold(s.gain(j))
+	}
+	return err
+}
+
+// Remove deletes a job. The journal can bring it back.
+func (s *Store) Remove(name string) error {
+	return s.commit("remove the job "+name, func(tx *journal.Tx) error { return tx.Remove(relative(name)) })
+}
+
+func (s *Store) commit(reason string, edit func(*journal.Tx) error) error {
+	if s.run != nil && s.run.Job != "" {
+		return exit.Refused.Errorf("a scheduled job may not make or change jobs")
+	}
+	_, err := s.journal.Commit(reason, edit)
+	return err
+}
+
+// freeName makes a name of the first words that matter in a task.
+func (s *Store) freeName(task string) string {
+	var kept []string
+	var splitter words.Splitter
+	for t := range splitter.Tokens(task) {
+		if word := task[t.Start:t.End]; t.Kind == words.Word && !t.Stop && len(word) < 25 && !strings.ContainsFunc(word, unicode.IsControl) {
+			if kept = append(kept, strings.ToLower(word)); len(kept) == 3 {
+				break
+			}
+		}
+	}
+	base := cmp.Or(strings.Join(kept, "-"), "job")
+	taken, _ := Names(s.home) // Create has the last word
+	name := base
+	for n := 2; slices.Contains(taken, name); n++ {
+		name = fmt.Sprint(base, "-", n)
+	}
+	return name
+}
