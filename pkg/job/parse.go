@@ -128,7 +128,7 @@ func (j *Job) fault(h *home.Home) (key string, why error) {
 	case j.Command != "" && j.Prompt != "":
 		return "command", errors.New("a job has a command or a prompt, not both; before: feeds a command's output to the prompt")
 	case j.Command == "" && j.Prompt == "" && len(j.Skills) == 0:
-		return "", errors.New("there is nothing to do: write a prompt below the front matter, or give command:")
+		return "", errors.New("there is nothing to do: write a prompt below the front matter, or give a command")
 	case j.Command != "" && (j.Sandbox || j.ReadOnly || j.NoNetwork || j.Backend != "" || j.Check != ""):
 		return "command", errors.New("sandbox, read_only, no_network, backend and check apply to a prompt, not to a command")
 	case j.IfChanged && j.Before == "":
