@@ -31,7 +31,7 @@ func landlockReady() error {
 
 func (c confinement) enter() error {
 	runtime.LockOSThread() // the filter binds this thread, which is the one that execs
-	rules := readable("/", c.Hidden)
+	rules := readable("/", append(disks(), c.Hidden...))
 	rules = append(rules,
 		landlock.RWDirs(c.Writable...).WithRefer().IgnoreIfMissing(),
 		landlock.RWFiles("/dev/null", "/dev/zero", "/dev/full").IgnoreIfMissing())
@@ -42,7 +42,34 @@ func (c confinement) enter() error {
 	if err := landlock.V6.BestEffort().RestrictScoped(); err != nil {
 		return err
 	}
+	if err := dropCapabilities(); err != nil {
+		return err
+	}
 	return filterSockets(c.NoNetwork)
+}
+
+// disks returns the block devices, through which root could read any file.
+func disks() (paths []string) {
+	_ = filepath.WalkDir("/dev", func(path string, e fs.DirEntry, err error) error {
+		if err == nil && e.Type() == fs.ModeDevice {
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
+}
+
+// dropCapabilities matters for root, whose capabilities reach past Landlock, as
+// far as the keys in this program's environment. It keeps the one that lets
+// root work in another user's folder.
+func dropCapabilities() error {
+	header, sets := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
+	if err := unix.Capget(&header, &sets[0]); err != nil {
+		return fmt.Errorf("capget: %w", err)
+	}
+	kept := sets[0].Permitted & (1 << unix.CAP_DAC_OVERRIDE)
+	sets = [2]unix.CapUserData{{Effective: kept, Permitted: kept}}
+	return unix.Capset(&header, &sets[0])
 }
 
 // readable allows all below dir but the hidden paths. Landlock can only allow,

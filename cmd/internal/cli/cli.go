@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
@@ -65,6 +66,9 @@ func (a *App) run(description string, grammar Grammar) error {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, NoExpandSubcommands: true, WrapUpperBound: 100}))
 	if err != nil {
 		return err
+	}
+	if os.Getenv("COMP_LINE") != "" { // a shell asks for completions
+		kongplete.Complete(parser)
 	}
 	parsed, err := parser.Parse(os.Args[1:])
 	if err != nil {
