@@ -63,7 +63,10 @@ func (c *addCmd) Run(app *cli.App) error {
 	if err != nil {
 		return err
 	}
-	store := job.Open(app.Home, app.Parent)
+	store, err := open(app)
+	if err != nil {
+		return err
+	}
 	if c.DryRun {
 		j, err := store.Draft(draft)
 		if err == nil {

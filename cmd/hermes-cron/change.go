@@ -59,12 +59,16 @@ type (
 
 func (c *named) each(app *cli.App, change func(store *job.Store, name string) error) error {
 	names, err := find(app, c.Jobs...)
+	store, unopened := open(app)
+	if err := cmp.Or(err, unopened); err != nil {
+		return err
+	}
 	for _, name := range names {
-		if err := change(job.Open(app.Home, app.Parent), name); err != nil {
+		if err := change(store, name); err != nil {
 			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (c *named) update(app *cli.App, values map[string]any, notes ...string) error {
@@ -153,7 +157,7 @@ func inEditor(app *cli.App, name string) error {
 	failed := cmd.Run()
 	after, err := os.ReadFile(draft)
 	if err = cmp.Or(failed, err); err == nil {
-		err = job.Open(app.Home, nil).Save(name, before, after)
+		err = (&named{[]string{name}}).each(app, func(store *job.Store, name string) error { return store.Save(name, before, after) })
 	}
 	if err != nil && !bytes.Equal(before, after) {
 		return fmt.Errorf("%w\nyour version is kept in %s", err, draft)

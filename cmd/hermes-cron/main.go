@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"hermes/cmd/internal/cli"
+	"hermes/pkg/home"
 	"hermes/pkg/job"
 )
 
@@ -70,4 +71,13 @@ func load(app *cli.App, given string) (*job.Job, error) {
 		return nil, err
 	}
 	return job.Load(app.Home, names[0])
+}
+
+// open returns the jobs to change. The journal keeps real time whatever --now
+// says, because undo goes by it.
+func open(app *cli.App) (*job.Store, error) {
+	h := home.At(app.Home.Dir)
+	err := h.Load()
+	h.Warn = app.Home.Warn
+	return job.Open(h, app.Parent), err
 }
