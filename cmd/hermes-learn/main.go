@@ -9,12 +9,16 @@ const description = `See what Hermes has learned, and decide what stays.
     hermes-learn undo`
 
 type grammar struct {
-	Log     logCmd     `cmd:"" help:"Show the changes as diffs, newest first."`
-	Why     whyCmd     `cmd:"" help:"Find where a line came from."`
-	Undo    undoCmd    `cmd:"" help:"Reverse one change and keep the later ones."`
-	Pending pendingCmd `cmd:"" help:"Show the changes that wait for you."`
-	Accept  acceptCmd  `cmd:"" help:"Make a proposed change."`
-	Reject  rejectCmd  `cmd:"" help:"Drop a proposed change."`
+	Review   reviewCmd   `cmd:"" help:"Learn from a session now."`
+	Feedback feedbackCmd `cmd:"" help:"Say how a session went."`
+	Log      logCmd      `cmd:"" help:"Show the changes as diffs, newest first."`
+	Why      whyCmd      `cmd:"" help:"Find where a line came from."`
+	Undo     undoCmd     `cmd:"" help:"Reverse one change and keep the later ones."`
+	Pending  pendingCmd  `cmd:"" help:"Show the changes that wait for you."`
+	Accept   acceptCmd   `cmd:"" help:"Make a proposed change."`
+	Reject   rejectCmd   `cmd:"" help:"Drop a proposed change."`
+
+	Eval evalCmd `cmd:"" help:"Measure whether the knowledge helps with a folder of tasks."`
 
 	cli.Globals
 }

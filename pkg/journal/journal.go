@@ -24,6 +24,12 @@ type Journal struct {
 	// change stays a proposal. No lock is held while it runs.
 	Ask func(proposal *Change) (accept bool, err error)
 
+	// Grounds is set for a reviewer, whose changes must answer to them.
+	Grounds *Grounds
+
+	// Made, if set, is told of each change and proposal that Commit makes.
+	Made func(*Change)
+
 	home *home.Home
 	run  *run.Record
 }
@@ -40,8 +46,13 @@ func (j *Journal) Commit(reason string, edit func(*Tx) error) (*Change, error) {
 		tx.change.Reason = j.home.Redact(strings.ToValidUTF8(reason, "?"))
 		return edit(tx)
 	})
-	if held, ok := errors.AsType[*HeldError](err); ok && j.Ask != nil {
+	switch held, isHeld := errors.AsType[*HeldError](err); {
+	case isHeld && j.Ask != nil:
 		return j.ask(held)
+	case isHeld && j.Made != nil:
+		j.Made(held.Proposal)
+	case c != nil && j.Made != nil:
+		j.Made(c)
 	}
 	return c, err
 }
@@ -77,6 +88,9 @@ func (j *Journal) attempt(edit func(*Tx) error) (*Change, error) {
 	c.Files = make([]Edit, len(edits))
 	for i, e := range edits {
 		c.Files[i] = j.compact(e)
+	}
+	if err := j.checkDeclined(tx); err != nil {
+		return nil, err
 	}
 	if why := j.gate(tx); why != "" {
 		c.Held = why

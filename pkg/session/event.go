@@ -64,6 +64,7 @@ type Event struct {
 	Exit       *int        `json:"exit,omitempty"`
 	Reason     string      `json:"reason,omitempty"`
 	Usage      *llm.Usage  `json:"usage,omitempty"`
+	Through    int         `json:"through,omitempty"`
 
 	// Line counts from 1 and Offset from 0. Reading sets them.
 	Line   int   `json:"-"`

@@ -23,7 +23,8 @@ type Chore struct {
 	Change string `json:"change,omitempty"` // in the journal, or the proposal
 	Held   bool   `json:"held,omitempty"`
 
-	edit func(*journal.Tx) error
+	edit    func(*journal.Tx) error
+	failing *Standing
 }
 
 func (c Chore) reason() string {
@@ -40,18 +41,25 @@ func (l *Library) Curate(now time.Time, dryRun bool) ([]Chore, error) {
 	if err != nil || dryRun {
 		return chores, err
 	}
+	return chores, errors.Join(l.do(chores), l.trimUses(), markCurated(l.home))
+}
+
+// do makes each chore's edit in the curator's name, and notes in it what became of that.
+func (l *Library) do(chores []Chore) error {
 	curator, err := run.Start(l.home, l.run, run.Record{Author: run.Curator})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer curator.End()
 	defer l.Refresh()
+	j := journal.New(l.home, curator)
+	j.Made = l.Journal.Made
 	var errs []error
 	for i, chore := range chores {
 		if chore.edit == nil {
 			continue
 		}
-		c, err := journal.New(l.home, curator).Commit(chore.reason(), chore.edit)
+		c, err := j.Commit(chore.reason(), chore.edit)
 		if held, ok := errors.AsType[*journal.HeldError](err); ok {
 			chores[i].Change, chores[i].Held = held.Proposal.ID, true
 		} else if err != nil {
@@ -60,7 +68,7 @@ func (l *Library) Curate(now time.Time, dryRun bool) ([]Chore, error) {
 			chores[i].Change = c.ID
 		}
 	}
-	return chores, errors.Join(append(errs, l.trimUses(), markCurated(l.home))...)
+	return errors.Join(errs...)
 }
 
 func (l *Library) chores(now time.Time) (chores []Chore, err error) {
@@ -91,7 +99,7 @@ func (l *Library) chores(now time.Time) (chores []Chore, err error) {
 			chores = append(chores, Chore{Action: "stale", Skill: st.ID, Why: why})
 		}
 		if st.Failing {
-			chores = append(chores, Chore{Action: "failing", Skill: st.ID, Why: fmt.Sprintf("%d of %d runs failed, the last %d in a row", st.Failed, st.Failed+st.Passed, failingAfter)})
+			chores = append(chores, Chore{Action: "failing", Skill: st.ID, failing: &st, Why: fmt.Sprintf("%d of %d runs failed, the last %d in a row", st.Failed, st.Failed+st.Passed, failingAfter)})
 		}
 	}
 	return append(chores, l.merges(p, kept)...), nil

@@ -34,6 +34,8 @@ type Standing struct {
 	Trial   bool      `json:"trial,omitempty"`   // the agent wrote it, and too few runs have borne it out
 	Stale   bool      `json:"stale,omitempty"`   // the agent wrote it, and it lies idle
 	Failing bool      `json:"failing,omitempty"` // its last runs failed, and it has not changed since
+
+	streak int // of those failures
 }
 
 // Standings returns the standing of each of skills.
@@ -76,7 +78,6 @@ func (l *Library) standings(p *past, skills []*Skill) ([]Standing, error) {
 }
 
 func (st *Standing) weigh(uses []Use, lf life) {
-	streak := 0
 	for _, u := range uses {
 		if u.Time.Before(lf.born) { // of an earlier skill with this name
 			continue
@@ -84,14 +85,14 @@ func (st *Standing) weigh(uses []Use, lf life) {
 		st.Active = later(st.Active, u.Time)
 		switch passed, failed := u.verdict(); {
 		case passed:
-			st.Passed, streak = st.Passed+1, 0
+			st.Passed, st.streak = st.Passed+1, 0
 		case failed:
 			if st.Failed++; u.Time.After(lf.changed) {
-				streak++
+				st.streak++
 			}
 		}
 	}
-	st.Failing = streak >= failingAfter
+	st.Failing = st.streak >= failingAfter
 }
 
 // Pin keeps a skill from the curator and from deletion, or gives it back to them.

@@ -59,7 +59,11 @@ func (l *Library) NoteOutcome(code exit.Code) {
 }
 
 func (l *Library) logUse(id string, code *exit.Code) error {
-	line, err := json.Marshal(Use{l.home.Now().UTC(), id, l.run.Session, l.run.ID, code})
+	return l.log(Use{l.home.Now().UTC(), id, l.run.Session, l.run.ID, code})
+}
+
+func (l *Library) log(u Use) error {
+	line, err := json.Marshal(u)
 	if err != nil {
 		return err
 	}

@@ -30,6 +30,9 @@ type call struct {
 func Manage(h *home.Home, r *run.Record, library *skill.Library) agent.Tool {
 	return agent.NewTool("skill_manage", func(ctx context.Context, c call) (string, error) {
 		library.Refresh()
+		if c.Action == "install" && library.Journal.Grounds != nil {
+			return "", errors.New("a review cannot install skills")
+		}
 		if c.Action == "install" { // hermes-skill asks the user, by way of the run's channel
 			out, err := r.Command(ctx, h, "hermes-skill", "install", "--", cmp.Or(c.Source, c.Name, c.Content)).CombinedOutput()
 			return string(out), err

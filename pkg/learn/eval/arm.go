@@ -1,0 +1,163 @@
+package eval
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/llm"
+	"hermes/pkg/memory"
+	"hermes/pkg/run"
+	"hermes/pkg/session"
+	"hermes/pkg/skill"
+)
+
+// An Arm is one condition under which tasks are run.
+type Arm struct {
+	Name string
+
+	Home    *home.Home // whose settings it has
+	Knows   bool       // and whose knowledge
+	Project string     // the folder whose project memory is part of that
+	Without []string   // skills that are switched off
+
+	// Load, if set, names the skills to hand over with a prompt, for a model that would not look.
+	Load  func(prompt string) []string
+	Flags []string // for hermes-run
+}
+
+// A Trial is one run of one task.
+type Trial struct {
+	Task   string   `json:"task"`
+	Arm    string   `json:"arm"`
+	Passed bool     `json:"passed"`
+	Exit   int      `json:"exit"`
+	Calls  int      `json:"tool_calls"`
+	Tokens int      `json:"tokens"`
+	Cost   *float64 `json:"cost,omitempty"`
+	Model  string   `json:"model"`
+	Answer string   `json:"answer"`
+}
+
+// Try runs a task below the folder scratch, which it fills anew. Using the same
+// one each time keeps the prompt the same, and so in the provider's cache.
+func (a Arm) Try(ctx context.Context, t Task, scratch string) (Trial, error) {
+	trial, work := Trial{Task: t.Name, Arm: a.Name}, filepath.Join(scratch, "work")
+	if err := t.Prepare(work); err != nil {
+		return trial, err
+	}
+	h, err := a.furnish(filepath.Join(scratch, "home"), work)
+	if err != nil {
+		return trial, err
+	}
+	flags := slices.Concat([]string{"--json", "--no-session", "--source=learn", "--memory=read"}, t.Flags(), a.Flags)
+	if a.Load != nil {
+		for _, name := range a.Load(t.Prompt) {
+			flags = append(flags, "--skill="+name)
+		}
+	}
+	var user *run.Record
+	var stderr strings.Builder
+	cmd := user.Command(ctx, h, "hermes-run", flags...)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = work, strings.NewReader(t.Prompt), &stderr
+	cmd.Env = append(cmd.Env, "PWD="+work)
+	log, err := cmd.Output()
+	if _, exited := errors.AsType[*exec.ExitError](err); ctx.Err() != nil {
+		return trial, context.Cause(ctx)
+	} else if err != nil && !exited {
+		return trial, err
+	}
+	trial.Exit = cmd.ProcessState.ExitCode()
+	trial.read(log)
+	// A run that never reached the model, or lost it, says nothing of the knowledge.
+	if code := exit.Code(trial.Exit); code != exit.OK && trial.Tokens == 0 || code == exit.Temporary {
+		return trial, code.Errorf("%s could not be run: %s", t.Name, strings.TrimSpace(stderr.String()))
+	}
+	trial.Passed, err = t.Passes(ctx, a.Home, work, trial.Answer)
+	return trial, err
+}
+
+func (t *Trial) read(log []byte) {
+	for line := range bytes.Lines(log) {
+		switch e, err := session.Decode(line); {
+		case err != nil:
+		case e.Type == session.TypeEnd && e.Usage != nil:
+			t.Tokens, t.Cost = e.Usage.Tokens(), e.Usage.Cost
+		case e.IsMessage() && e.Role == llm.Assistant:
+			t.Calls, t.Answer, t.Model = t.Calls+len(e.ToolCalls), e.Content, e.Model
+		}
+	}
+}
+
+// furnish makes the home for one trial in dir. Secrets are not copied, and
+// spending goes into the real ledger, so that the daily caps hold.
+func (a Arm) furnish(dir, work string) (*home.Home, error) {
+	from, h := a.Home, home.At(dir)
+	const ledger = "var/state/spent"
+	err := errors.Join(
+		os.RemoveAll(dir), os.MkdirAll(h.Path("var", "state"), 0o700), os.MkdirAll(from.Path(ledger), 0o700),
+		os.Symlink(from.Path(ledger), h.Path(ledger)), os.Symlink(from.Path(".env"), h.Path(".env")),
+	)
+	copies := [][2]string{{"config.toml", "config.toml"}, {"toolbox", "toolbox"}, {"agents", "agents"}}
+	if a.Knows {
+		theirs := memory.Open(from, nil, a.Project)
+		copies = append(copies, [][2]string{
+			{theirs.SoulPath(), "SOUL.md"}, {"memories", "memories"}, {"skills", "skills"},
+			{theirs.Path(memory.Project), memory.Open(h, nil, work).Path(memory.Project)},
+		}...)
+	}
+	for _, c := range copies {
+		err = errors.Join(err, copyAll(from.Path(c[0]), h.Path(c[1]), 0))
+	}
+	if err = errors.Join(err, h.Load()); err == nil && len(a.Without) > 0 {
+		err = h.AppendSetting("skills.disabled", a.Without...)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a scratch home: %w", err)
+	}
+	return h, nil
+}
+
+// copyAll copies what is at from, if anything. It follows links, or a trial could write through them.
+func copyAll(from, to string, depth int) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, fs.ErrNotExist) || filepath.Base(from) == ".git" {
+		return nil
+	} else if err != nil {
+		return err
+	} else if depth > 32 {
+		return fmt.Errorf("%s: folders are nested too deep, or a link goes round", from)
+	}
+	if info.Mode().IsRegular() {
+		b, err := file.Read(from, skill.MostBytes)
+		return errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o700), os.WriteFile(to, b, info.Mode().Perm()|0o600))
+	}
+	files, err := os.ReadDir(from)
+	for _, f := range files {
+		if err := copyAll(filepath.Join(from, f.Name()), filepath.Join(to, f.Name()), depth+1); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// BestSkill returns a Load that hands over whichever of a home's own skills fits a prompt best.
+func BestSkill(h *home.Home) func(prompt string) []string {
+	shelf := skill.Shelf(h, h.Path("skills"))
+	return func(prompt string) []string {
+		if hits := shelf.Search(prompt); len(hits) > 0 {
+			return []string{hits[0].ID}
+		}
+		return nil
+	}
+}

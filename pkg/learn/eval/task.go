@@ -1,0 +1,173 @@
+// Package eval measures whether knowledge helps: it runs tasks in scratch
+// folders, with and without it, and lets each task's check command judge.
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/frontmatter"
+	"hermes/pkg/internal/text"
+)
+
+const (
+	taskLimit    = 1 << 20
+	checkTimeout = 10 * time.Minute
+)
+
+// A Task is a markdown file: a prompt, under front matter that says how to judge the work.
+type Task struct {
+	Name   string
+	Prompt string
+
+	path     string
+	check    string
+	files    string // the folder to start from, if any
+	tools    string
+	maxTurns int
+}
+
+// Load returns the tasks in dir and the folders below it, in the order of their names.
+func Load(h *home.Home, dir string) (tasks []Task, err error) {
+	root, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	faults := map[string]error{}
+	err = fs.WalkDir(os.DirFS(root), ".", func(name string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() || !strings.EqualFold(filepath.Ext(name), ".md") || d.Name()[0] == '.' || strings.EqualFold(d.Name(), "README.md") {
+			return err
+		}
+		t, err := readTask(h, filepath.Join(root, name))
+		t.Name = strings.TrimSuffix(name, filepath.Ext(name))
+		tasks, faults[t.path] = append(tasks, t), err
+		return nil
+	})
+	if err != nil {
+		return nil, exit.Usage.Errorf("%s: %w", dir, cmp.Or(errors.Unwrap(err), err))
+	}
+	var fixtures []string
+	for _, t := range tasks {
+		if t.files != "" {
+			fixtures = append(fixtures, t.files)
+		}
+		if t.files != "" && home.Within(t.path, t.files) {
+			return nil, exit.Usage.Errorf("%s: its files include the task itself, and so its check; give them a folder of their own", t.path)
+		}
+	}
+	tasks = slices.DeleteFunc(tasks, func(t Task) bool { return home.WithinAny(t.path, fixtures) })
+	for _, t := range tasks {
+		if err := faults[t.path]; err != nil {
+			return nil, exit.Usage.Errorf("%w", err)
+		}
+	}
+	if len(tasks) == 0 {
+		return nil, exit.Usage.Errorf("%s has no task; see hermes-learn(1) for how to write one", dir)
+	}
+	return tasks, nil
+}
+
+func readTask(h *home.Home, path string) (Task, error) {
+	t := Task{path: path}
+	source, err := h.ReadText(path, taskLimit)
+	if err != nil {
+		return t, err
+	}
+	doc, err := frontmatter.Split(source)
+	if err != nil {
+		return t, exit.Usage.Errorf("%s: %w", path, err)
+	}
+	var keys map[string]any
+	var head struct {
+		Check, Files string
+		Tools        any
+		MaxTurns     int `yaml:"max_turns"`
+	}
+	if err := cmp.Or(doc.Decode(path, &keys), doc.Decode(path, &head)); err != nil {
+		return t, err
+	}
+	known := []string{"check", "files", "tools", "max_turns"}
+	for key := range keys {
+		if !slices.Contains(known, key) {
+			return t, exit.Usage.Errorf("%s: a task has no key %q%s", path, key, text.Suggest(key, known))
+		}
+	}
+	t.Prompt, t.check, t.maxTurns, t.tools = strings.TrimSpace(doc.Body), head.Check, head.MaxTurns, toolList(head.Tools)
+	if t.Prompt == "" || strings.TrimSpace(t.check) == "" {
+		return t, exit.Usage.Errorf("%s: a task needs a check in its front matter, and a prompt below that", path)
+	}
+	files := strings.TrimSuffix(path, filepath.Ext(path))
+	if head.Files != "" {
+		files = filepath.Join(filepath.Dir(path), head.Files)
+	}
+	if info, err := os.Stat(files); err == nil && info.IsDir() {
+		t.files = files
+	} else if head.Files != "" {
+		return t, exit.Usage.Errorf("%s: there is no folder %s", path, files)
+	}
+	return t, nil
+}
+
+// toolList takes both a YAML list and the text that --tools takes.
+func toolList(v any) string {
+	list, isList := v.([]any)
+	if s, _ := v.(string); !isList {
+		return s
+	}
+	names := []string{"none"}
+	for _, name := range list {
+		names = append(names, toolList(name))
+	}
+	return strings.Join(names, ",")
+}
+
+// Flags returns the flags for hermes-run that the task asks for.
+func (t Task) Flags() (flags []string) {
+	if t.tools != "" {
+		flags = append(flags, "--tools="+t.tools)
+	}
+	if t.maxTurns != 0 {
+		flags = append(flags, "--max-turns="+strconv.Itoa(t.maxTurns))
+	}
+	return flags
+}
+
+// Prepare makes dir hold a fresh copy of the task's files, and nothing else.
+func (t Task) Prepare(dir string) error {
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	if t.files == "" {
+		return os.MkdirAll(dir, 0o700)
+	}
+	return os.CopyFS(dir, os.DirFS(t.files))
+}
+
+// Passes runs the task's check in dir, with the answer on its stdin. The model
+// never sees the check, which would give the answer away.
+func (t Task) Passes(ctx context.Context, h *home.Home, dir, answer string) (bool, error) {
+	limited, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	cmd := exec.CommandContext(limited, "sh", "-c", t.check)
+	cmd.Dir, cmd.Stdin = dir, strings.NewReader(answer+"\n")
+	cmd.Env = append(h.CommandEnviron(), "TASK_DIR="+filepath.Dir(t.path))
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	err := cmd.Run()
+	if _, failed := errors.AsType[*exec.ExitError](err); failed || ctx.Err() != nil {
+		return false, context.Cause(ctx)
+	}
+	return err == nil, err
+}

@@ -1,0 +1,100 @@
+package skill
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/journal"
+)
+
+// UsedIn returns the standing of each skill that a session loaded.
+func (l *Library) UsedIn(session string) ([]Standing, error) {
+	uses, err := l.usesIn(session)
+	if len(uses) == 0 {
+		return nil, err
+	}
+	return l.Standings(slices.DeleteFunc(l.Usable(), func(s *Skill) bool {
+		return !slices.ContainsFunc(uses, func(u Use) bool { return u.Skill == s.ID })
+	})...)
+}
+
+func (l *Library) usesIn(session string) ([]Use, error) {
+	uses, err := l.Uses()
+	return slices.DeleteFunc(uses, func(u Use) bool { return u.Session != session }), err
+}
+
+// Judge overrules the exit code of the last run of a session that loaded skills:
+// a run can exit with 0 having given up, and the user has the last word.
+func (l *Library) Judge(session string, passed bool) error {
+	uses, err := l.usesIn(session)
+	for _, u := range uses {
+		if u.Run != uses[len(uses)-1].Run {
+			continue
+		}
+		if u.Exit = new(exit.Failed); passed {
+			u.Exit = new(exit.OK)
+		}
+		err = errors.Join(err, l.log(u))
+	}
+	return err
+}
+
+// Guarded returns the folders of the skills that a review of session may not
+// change by itself, each with the reason.
+func (l *Library) Guarded(session string) (map[string]string, error) {
+	uses, err := l.usesIn(session)
+	if err != nil {
+		return nil, err
+	}
+	standings, err := l.Standings(l.All()...)
+	guarded := map[string]string{}
+	for _, st := range standings {
+		var why string
+		switch {
+		case st.Place != InHome && st.Place != InBundle: // no change reaches those
+			continue
+		case st.Author == ByHand:
+			why = "was written by hand"
+		case st.Author != ByAgent:
+			why = "is " + string(st.Author)
+		case st.Pinned:
+			why = "is pinned"
+		case !slices.ContainsFunc(uses, func(u Use) bool { return u.Skill == st.ID }):
+			why = "was not loaded in the session"
+		default:
+			continue
+		}
+		guarded[st.homeDir()] = "the skill " + st.ID + " " + why
+	}
+	return guarded, err
+}
+
+// Withdraw archives the skills that the agent wrote and that keep failing. One
+// whose revision waits for the user is given as many runs again.
+func (l *Library) Withdraw() error {
+	chores, err := l.chores(l.home.Now())
+	if err != nil {
+		return err
+	}
+	pending, err := l.Journal.Pending()
+	if err != nil {
+		return err
+	}
+	var due []Chore
+	for _, c := range chores {
+		st := c.failing
+		if st == nil || st.streak < 2*failingAfter && slices.ContainsFunc(pending, func(p *journal.Change) bool { return p.Touches(st.homeDir()) }) {
+			continue
+		}
+		due = append(due, Chore{
+			Action: "archive", Skill: st.ID, Why: fmt.Sprintf("its last %d runs failed", st.streak),
+			edit: func(tx *journal.Tx) error { return l.archive(tx, st.Skill) },
+		})
+	}
+	if len(due) == 0 {
+		return nil
+	}
+	return l.do(due)
+}
