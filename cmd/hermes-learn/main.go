@@ -5,20 +5,25 @@ import "hermes/cmd/internal/cli"
 
 const description = `See what Hermes has learned, and decide what stays.
 
+    hermes-learn feedback bad 'use pnpm, not npm'
     hermes-learn why 'three bullets'
     hermes-learn undo`
 
 type grammar struct {
-	Review   reviewCmd   `cmd:"" help:"Learn from a session now."`
-	Feedback feedbackCmd `cmd:"" help:"Say how a session went."`
-	Log      logCmd      `cmd:"" help:"Show the changes as diffs, newest first."`
-	Why      whyCmd      `cmd:"" help:"Find where a line came from."`
-	Undo     undoCmd     `cmd:"" help:"Reverse one change and keep the later ones."`
-	Pending  pendingCmd  `cmd:"" help:"Show the changes that wait for you."`
-	Accept   acceptCmd   `cmd:"" help:"Make a proposed change."`
-	Reject   rejectCmd   `cmd:"" help:"Drop a proposed change."`
+	Review      reviewCmd      `cmd:"" help:"Learn from a session now."`
+	Feedback    feedbackCmd    `cmd:"" help:"Say how a session went."`
+	Consolidate consolidateCmd `cmd:"" help:"Tidy memory, and learn from what you have said lately."`
 
-	Eval evalCmd `cmd:"" help:"Measure whether the knowledge helps with a folder of tasks."`
+	Log     logCmd     `cmd:"" help:"Show the changes as diffs, newest first."`
+	Why     whyCmd     `cmd:"" help:"Find where a line came from."`
+	Undo    undoCmd    `cmd:"" help:"Reverse one change and keep the later ones."`
+	Pending pendingCmd `cmd:"" help:"Show the changes that wait for you."`
+	Accept  acceptCmd  `cmd:"" help:"Make a proposed change."`
+	Reject  rejectCmd  `cmd:"" help:"Drop a proposed change."`
+
+	Report reportCmd `cmd:"" help:"Show what was learned, what it cost, and how recurring work is going."`
+	Export exportCmd `cmd:"" help:"Write the sessions rated good as JSONL for fine-tuning."`
+	Eval   evalCmd   `cmd:"" help:"Measure whether the knowledge helps with a folder of tasks."`
 
 	cli.Globals
 }

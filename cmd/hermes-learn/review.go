@@ -76,3 +76,14 @@ func (c *feedbackCmd) Run(app *cli.App) error {
 	app.Noticef("rated %s %s", session.IDOf(path), c.Verdict)
 	return nil
 }
+
+type consolidateCmd struct{}
+
+func (consolidateCmd) Run(app *cli.App) error {
+	dir, err := cli.Getwd()
+	if err != nil {
+		return err
+	}
+	made, err := learn.Consolidate(app.Context(), app.Home, app.Parent, dir)
+	return showMade(app, made, err)
+}

@@ -32,6 +32,7 @@ func (r *runner) converse(ctx context.Context, want run.Record) error {
 	}
 	editor := screen.NewEditor(r.app.Home, !r.NoSession, c.commandNames)
 	for {
+		c.mention(ctx)
 		line, err := editor.Read(ctx)
 		if err == nil {
 			err = c.hear(ctx, strings.TrimSpace(line))
@@ -84,6 +85,7 @@ func (c *conversation) say(ctx context.Context, m *prompt.Message) error {
 	if c.outcome = err; answer != "" && !c.screen.Streams() {
 		c.app.Printf("%s\n", answer)
 	}
+	c.consider(false)
 	if c.Usage {
 		c.screen.Notice(describeUsage(c.agent.Budget.Spent()))
 	}

@@ -53,6 +53,7 @@ func (g *grammar) Run(app *cli.App) error {
 	if g.DryRun {
 		return r.dryRun(ctx, m)
 	}
+	r.mention(ctx)
 	return r.once(ctx, m)
 }
 
@@ -97,7 +98,7 @@ func (r *runner) turn(ctx context.Context, m *prompt.Message) (string, error) {
 	r.policy.Request = m.Words()
 	answer, err := r.agent.Turn(ctx, m.Message)
 	r.screen.Rest()
-	return answer, err
+	return answer, cmp.Or(err, r.markPrivate())
 }
 
 // addContext gives the message what depends on the request, and so cannot be in the frozen prompt.
@@ -128,7 +129,9 @@ func (r *runner) end(outcome error) error {
 		r.endSkills(outcome)
 		outcome = cmp.Or(outcome, r.agent.End(r.shell.Dir(), outcome))
 	}
-	return cmp.Or(outcome, r.log.close())
+	outcome = cmp.Or(outcome, r.log.close())
+	r.consider(true)
+	return outcome
 }
 
 func describeUsage(u llm.Usage) string {

@@ -8,6 +8,7 @@ import (
 
 	"hermes/pkg/llm/provider"
 	"hermes/pkg/prompt"
+	"hermes/pkg/session"
 )
 
 // A slash is a command within a conversation.
@@ -23,6 +24,8 @@ func (c *conversation) commands() []slash {
 		{"model", "[NAME]", "show the model, or go on with another", c.switchModel},
 		{"compact", "", "summarise the conversation to make room", c.compact},
 		{"usage", "", "show tokens, cost and how full the context is", c.usage},
+		{"good", "[TEXT]", "say that this went well, and why", c.rate(session.Good)},
+		{"bad", "[TEXT]", "say what went wrong", c.rate(session.Bad)},
 		{"quit", "", "leave, as Ctrl-D does", func(context.Context, string) error { return io.EOF }},
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
@@ -51,6 +52,16 @@ func (s *story) lastRun() (events []session.Event, code exit.Code) {
 	return events, code
 }
 
+// lastEnd returns when the last run above a line of the log ended, if one did.
+func (s *story) lastEnd(line int) (t time.Time) {
+	for _, e := range s.events {
+		if e.Type == session.TypeEnd && e.Line < line {
+			t = e.Time
+		}
+	}
+	return t
+}
+
 // weighOutcome holds a failure against the skills that the run used, and lets
 // the outcome add to the reasons for a review or overrule them.
 func (s *story) weighOutcome(h *home.Home, why []string) ([]string, error) {
@@ -80,7 +91,7 @@ func (s *story) weighOutcome(h *home.Home, why []string) ([]string, error) {
 	library := skill.Open(h, nil, s.header.Cwd)
 	var err error
 	if code == exit.OK && count(events, func(e *session.Event) bool { return e.Type == session.TypeCheck }) == 0 { // it gave up politely
-		err = library.Judge(s.header.ID, false)
+		err = library.Judge(s.header.ID, s.lastEnd(events[0].Line), false)
 	}
 	used, usedErr := library.UsedIn(s.header.ID)
 	if !routine && slices.ContainsFunc(used, func(st skill.Standing) bool { return st.Failing && st.Author == skill.ByAgent && !st.Pinned }) {
@@ -117,7 +128,7 @@ func Feedback(h *home.Home, parent *run.Record, path, verdict, words string) err
 	if err := session.Annotate(h, path, session.Event{Type: session.TypeFeedback, Time: h.Now().UTC(), Reason: verdict, Text: words}); err != nil {
 		return err
 	}
-	if err := skill.Open(h, nil, h.Dir).Judge(session.IDOf(path), verdict == session.Good); err != nil {
+	if err := skill.Open(h, nil, h.Dir).Judge(session.IDOf(path), time.Time{}, verdict == session.Good); err != nil {
 		return err
 	}
 	return Consider(h, path, false)

@@ -52,6 +52,9 @@ func newStory(events []session.Event) *story {
 			s.untrusted = true
 		case e.Type == session.TypePrivate:
 			s.events = s.events[:turn]
+		case e.Type == session.TypeEnd:
+			s.events = append(s.events, e)
+			turn = len(s.events)
 		case e.FromUser():
 			turn = len(s.events)
 			fallthrough

@@ -103,7 +103,7 @@ func (r *reviewer) known() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var parts, declined []string
+	var parts []string
 	if _, err := os.Stat(r.home.Path(r.memory.SoulPath())); err == nil {
 		soul, err := r.memory.Soul()
 		if err != nil {
@@ -114,16 +114,22 @@ func (r *reviewer) known() (string, error) {
 	for _, s := range sections {
 		parts = append(parts, s.Text)
 	}
+	declined, err := r.declined()
+	return strings.Join(append(parts, declined), "\n\n"), err
+}
+
+func (r *reviewer) declined() (string, error) {
 	changes, err := r.memory.Journal.Changes()
+	var lessons []string
 	for _, c := range slices.Backward(changes) {
-		if c.Declined() && len(declined) < mostDeclined && len(c.Lessons()) > 0 {
-			declined = append(declined, "- "+text.Excerpt(strings.Join(c.Lessons(), " "), 200))
+		if c.Declined() && len(lessons) < mostDeclined && len(c.Lessons()) > 0 {
+			lessons = append(lessons, "- "+text.Excerpt(strings.Join(c.Lessons(), " "), 200))
 		}
 	}
-	if declined != nil {
-		parts = append(parts, share.Prompt("learn-declined", "lessons", strings.Join(declined, "\n")))
+	if lessons == nil {
+		return "", err
 	}
-	return strings.Join(parts, "\n\n"), err
+	return share.Prompt("learn-declined", "lessons", strings.Join(lessons, "\n")), err
 }
 
 // work puts the material to the model, and returns the changes and proposals

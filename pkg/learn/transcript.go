@@ -47,11 +47,8 @@ func (s *story) transcript(room int) string {
 
 func retell(e session.Event, width int) string {
 	line := func(label, words string, width int) string {
-		if words = strings.TrimSpace(words); len(words) > width {
-			words = text.Head(words, width/2) + " … " + text.Tail(words, width/2)
-		}
 		// Indented, nothing that a tool printed can pass for the user's line.
-		return label + ": " + strings.ReplaceAll(words, "\n", "\n  ") + "\n"
+		return label + ": " + strings.ReplaceAll(shorten(words, width), "\n", "\n  ") + "\n"
 	}
 	switch {
 	case e.Type == session.TypeFeedback:
@@ -75,4 +72,12 @@ func retell(e session.Event, width int) string {
 		lines = slices.Insert(lines, 0, line("Assistant", e.Content, width))
 	}
 	return strings.Join(lines, "")
+}
+
+// shorten leaves out the middle of what is longer than width.
+func shorten(words string, width int) string {
+	if words = strings.TrimSpace(words); len(words) > width {
+		return text.Head(words, width/2) + " … " + text.Tail(words, width/2)
+	}
+	return words
 }

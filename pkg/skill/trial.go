@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
-	"hermes/pkg/exit"
 	"hermes/pkg/journal"
 )
 
@@ -25,18 +25,15 @@ func (l *Library) usesIn(session string) ([]Use, error) {
 	return slices.DeleteFunc(uses, func(u Use) bool { return u.Session != session }), err
 }
 
-// Judge overrules the exit code of the last run of a session that loaded skills:
-// a run can exit with 0 having given up, and the user has the last word.
-func (l *Library) Judge(session string, passed bool) error {
+// Judge overrules the exit code of the last run of a session to have loaded skills
+// since the given time: a run can exit with 0 having given up, and the user has the last word.
+func (l *Library) Judge(session string, since time.Time, passed bool) error {
 	uses, err := l.usesIn(session)
 	for _, u := range uses {
-		if u.Run != uses[len(uses)-1].Run {
-			continue
+		if u.Run == uses[len(uses)-1].Run && !u.Time.Before(since) {
+			u.Passed = &passed
+			err = errors.Join(err, l.log(u))
 		}
-		if u.Exit = new(exit.Failed); passed {
-			u.Exit = new(exit.OK)
-		}
-		err = errors.Join(err, l.log(u))
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package skill
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -24,11 +25,15 @@ type Use struct {
 	Skill   string     `json:"skill"` // its ID
 	Session string     `json:"session,omitempty"`
 	Run     string     `json:"run"`
-	Exit    *exit.Code `json:"exit,omitempty"` // nil if the run has not ended, or was killed
+	Exit    *exit.Code `json:"exit,omitempty"`   // nil if the run has not ended, or was killed
+	Passed  *bool      `json:"passed,omitempty"` // overrules Exit; see Judge
 }
 
 // verdict says what a run's end tells of the skill. An outage or an interrupt tells nothing.
 func (u Use) verdict() (passed, failed bool) {
+	if u.Passed != nil {
+		return *u.Passed, !*u.Passed
+	}
 	if u.Exit == nil {
 		return false, false
 	}
@@ -59,7 +64,7 @@ func (l *Library) NoteOutcome(code exit.Code) {
 }
 
 func (l *Library) logUse(id string, code *exit.Code) error {
-	return l.log(Use{l.home.Now().UTC(), id, l.run.Session, l.run.ID, code})
+	return l.log(Use{Time: l.home.Now().UTC(), Skill: id, Session: l.run.Session, Run: l.run.ID, Exit: code})
 }
 
 func (l *Library) log(u Use) error {
@@ -87,7 +92,7 @@ func (l *Library) Uses() (uses []Use, err error) {
 		if n++; json.Unmarshal(line, &u) != nil {
 			l.home.Warnf("%s:%d: skipped a damaged line", l.home.Path(usesFile), n)
 		} else if i, ok := at[[2]string{u.Run, u.Skill}]; ok {
-			uses[i].Exit = u.Exit
+			uses[i].Exit, uses[i].Passed = u.Exit, cmp.Or(u.Passed, uses[i].Passed)
 		} else {
 			at[[2]string{u.Run, u.Skill}], uses = len(uses), append(uses, u)
 		}

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"hermes/cmd/internal/cli"
+	"hermes/cmd/internal/tty"
+	"hermes/pkg/exit"
+	"hermes/pkg/learn/report"
+	"hermes/pkg/skill"
+)
+
+const (
+	mostDays  = 3660
+	mostShown = 10 // lessons, and routines; --json has them all
+)
+
+type reportCmd struct {
+	Days int `default:"30" placeholder:"N" help:"Cover the last N days (30)."`
+}
+
+func (c *reportCmd) Run(app *cli.App) error {
+	if c.Days < 1 || c.Days > mostDays {
+		return exit.Usage.Errorf("--days must be from 1 to %d", mostDays)
+	}
+	dir, err := cli.Getwd()
+	if err != nil {
+		return err
+	}
+	r, err := report.Make(app.Home, app.Parent, dir, c.Days)
+	if err != nil {
+		return err
+	}
+	if app.JSON {
+		app.PrintJSON(r)
+		return nil
+	}
+	section := func(title string, rows [][]string) {
+		if len(rows) > 0 {
+			fmt.Fprintln(app.Out, "\n"+tty.Stdout.Paint(tty.Bold, title))
+			app.Printf("%s", table("  ", rows))
+		}
+	}
+	app.Printf("Since %s: %d learned, %d turned down, %d waiting for you\n", r.Since.Format(time.DateOnly), len(r.Learned), r.Declined, r.Pending)
+	section("Learned", firstRows(r.Learned, lessonRow))
+	section("Memory", allRows(r.Memory, memoryRow))
+	section("Skills", allRows(r.Skills, skillRow))
+	section("Spent", allRows(r.Spent, spendingRow))
+	for _, routine := range r.Routines[:min(len(r.Routines), mostShown)] {
+		section(fmt.Sprintf("%s (%d runs)", routine.Name, len(routine.Runs)), routineRows(routine))
+	}
+	if n := len(r.Routines) - mostShown; n > 0 {
+		app.Printf("\nand %d more that recur; see --json\n", n)
+	}
+	return nil
+}
+
+func allRows[T any](items []T, row func(T) []string) (rows [][]string) {
+	for _, item := range items {
+		rows = append(rows, row(item))
+	}
+	return rows
+}
+
+func firstRows[T any](items []T, row func(T) []string) [][]string {
+	if len(items) <= mostShown {
+		return allRows(items, row)
+	}
+	return append(allRows(items[:mostShown], row), []string{fmt.Sprintf("and %d more; see hermes-learn log", len(items)-mostShown)})
+}
+
+func lessonRow(l report.Lesson) []string {
+	return []string{l.ID, l.Time.Local().Format(time.DateOnly), string(l.Author), l.Gist}
+}
+
+func memoryRow(m report.Memory) []string {
+	return []string{string(m.Target), gauge(m.Percent()), m.Usage.String()}
+}
+
+func skillRow(st skill.Standing) []string {
+	var state string
+	switch {
+	case st.Failing:
+		state = "failing"
+	case st.Stale:
+		state = "stale"
+	case st.Trial:
+		state = "on trial"
+	}
+	return []string{st.ID, string(st.Author), fmt.Sprintf("%d used", st.Uses), fmt.Sprintf("%d passed", st.Passed), fmt.Sprintf("%d failed", st.Failed), state}
+}
+
+func spendingRow(s report.Spending) []string {
+	cost := dollars(s.Cost)
+	if s.Unpriced > 0 && s.Unpriced == s.Requests {
+		cost = "cost unknown"
+	} else if s.Unpriced > 0 {
+		cost = "at least " + cost
+	}
+	return []string{s.Source, sparkline(s.Daily), grouped(float64(s.Tokens)) + " tokens", cost}
+}
+
+// routineRows compares the earlier half of the runs with the later.
+func routineRows(routine report.Routine) [][]string {
+	row := func(label string, format func(float64) string, of func(report.Run) float64) []string {
+		var values []float64
+		for _, r := range routine.Runs {
+			values = append(values, of(r))
+		}
+		half := len(values) / 2
+		return []string{label, sparkline(values), format(mean(values[:half])) + " → " + format(mean(values[half:]))}
+	}
+	rows := [][]string{
+		row("tool calls", func(v float64) string { return fmt.Sprintf("%.1f", v) }, func(r report.Run) float64 { return float64(r.Calls) }),
+		row("tokens", grouped, func(r report.Run) float64 { return float64(r.Tokens) }),
+	}
+	if !slices.ContainsFunc(routine.Runs, func(r report.Run) bool { return r.Cost == nil }) {
+		rows = append(rows, row("cost", dollars, func(r report.Run) float64 { return *r.Cost }))
+	}
+	return rows
+}
+
+func dollars(v float64) string { return fmt.Sprintf("$%.4f", v) }
+
+// grouped returns v as a whole number with its thousands set off.
+func grouped(v float64) string {
+	s := strconv.FormatFloat(v, 'f', 0, 64)
+	for i := len(s) - 3; i > 0; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}

@@ -1,0 +1,194 @@
+package learn
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"hermes/pkg/agent"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/journal"
+	"hermes/pkg/memory"
+	"hermes/pkg/run"
+	"hermes/pkg/session"
+	"hermes/share"
+)
+
+const (
+	progressFile = "var/state/consolidated.json"
+
+	recent   = 30 * day // how far back a habit is looked for, and how often unchanged memory is looked at
+	noteTail = 1500     // bytes
+)
+
+// progress keeps a quiet night from costing anything.
+type progress struct {
+	Heard  map[string]time.Time `json:"heard"`  // by audience: the last remark that was read
+	Tidied map[string]time.Time `json:"tidied"` // by digest: when such knowledge was last looked over
+}
+
+// Consolidate tidies memory, and learns from what the user has said in sessions
+// that no review has read. dir adds its project to those of the recent sessions.
+// If nothing has changed since the last time, no model is asked.
+func Consolidate(ctx context.Context, h *home.Home, parent *run.Record, dir string) (made []*journal.Change, err error) {
+	unlock, err := file.Lock(h.Path(reviewerLock))
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	defer func() { err = errors.Join(err, tell(h, made)) }()
+	c := &consolidation{home: h, parent: parent}
+	if err := c.load(); err != nil {
+		return nil, err
+	}
+	audiences, err := c.listen(dir)
+	if err != nil {
+		return nil, err
+	}
+	if c.made, err = withdraw(h, parent, dir); err != nil {
+		return c.made, err
+	}
+	for _, a := range audiences {
+		for more := true; more; {
+			if more, err = c.pass(ctx, a); err != nil {
+				return c.made, err
+			}
+		}
+	}
+	return c.made, nil
+}
+
+type consolidation struct {
+	progress
+	home    *home.Home
+	parent  *run.Record
+	trusted []remark // of all audiences, oldest first
+	made    []*journal.Change
+}
+
+func (c *consolidation) load() error {
+	b, err := file.Read(c.home.Path(progressFile), 64<<20)
+	if err == nil && json.Unmarshal(b, &c.progress) != nil {
+		c.home.Warnf("%s is damaged, so recent sessions are read again", c.home.Path(progressFile))
+	}
+	if c.Heard == nil || c.Tidied == nil {
+		c.progress = progress{map[string]time.Time{}, map[string]time.Time{}}
+	}
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func (c *consolidation) save() error {
+	for _, times := range []map[string]time.Time{c.Heard, c.Tidied} {
+		maps.DeleteFunc(times, func(_ string, t time.Time) bool { return c.home.Now().Sub(t) > recent })
+	}
+	b, err := json.Marshal(c.progress)
+	if err != nil {
+		return err
+	}
+	return file.Replace(c.home.Path(progressFile), b, 0o600)
+}
+
+// knowledge lists the entries with their dates, and the ends of the recent notes.
+// Its digests are those of the shared part and of the project's.
+func (c *consolidation) knowledge(dir string) (listing string, digests []string, err error) {
+	store := memory.Open(c.home, c.parent, dir)
+	var shared, project strings.Builder
+	for _, t := range memory.Targets() {
+		f, err := store.Read(t)
+		if err != nil {
+			return "", nil, err
+		}
+		if err := store.Trace(f); err != nil {
+			return "", nil, err
+		}
+		part := &shared
+		if t == memory.Project {
+			part = &project
+		}
+		if len(f.Entries) > 0 {
+			fmt.Fprintln(part, share.Prompt("learn-entries", "target", string(t), "usage", f.Usage.String()))
+		}
+		slices.SortStableFunc(f.Entries, func(a, b memory.Entry) int { return a.Time.Compare(b.Time) })
+		for _, e := range f.Entries {
+			fmt.Fprintf(part, "- (%s) %s\n", e.Time.Local().Format(time.DateOnly), e.Text)
+		}
+	}
+	notes, err := c.notes(store)
+	shared.WriteString(notes)
+	for _, part := range []string{shared.String(), project.String()} {
+		if part != "" {
+			digests = append(digests, fmt.Sprintf("%.8x", sha256.Sum256([]byte(part))))
+		}
+	}
+	return project.String() + shared.String(), digests, err
+}
+
+func (c *consolidation) notes(store *memory.Store) (listing string, err error) {
+	names, err := store.Notes()
+	for _, name := range names {
+		path, _ := store.NotePath(name) // it has just been listed
+		info, err := os.Stat(c.home.Path(path))
+		if err != nil || path == journal.Archive || c.home.Now().Sub(info.ModTime()) > recent {
+			continue
+		}
+		note, err := store.Note(name)
+		if err != nil {
+			return "", err
+		}
+		listing += share.Prompt("learn-note", "name", name, "tail", text.Tail(note, noteTail)) + "\n"
+	}
+	return listing, err
+}
+
+// pass puts as many of a's unread remarks to the model as fit, and reports whether more are left.
+func (c *consolidation) pass(ctx context.Context, a *audience) (more bool, err error) {
+	unread := slices.DeleteFunc(slices.Clone(a.remarks), func(r remark) bool { return r.reviewed || !r.time.After(c.Heard[a.key]) })
+	knowledge, digests, err := c.knowledge(a.dir)
+	untidy := !a.untrusted && slices.ContainsFunc(digests, func(d string) bool { return c.home.Now().Sub(c.Tidied[d]) > recent })
+	if err != nil || len(unread) == 0 && !untidy {
+		return false, err
+	}
+	r, err := newReviewer(ctx, c.home, c.parent, run.Curator, session.Event{Cwd: a.dir}, a.untrusted)
+	if err != nil {
+		return false, err
+	}
+	defer r.record.End()
+	declined, err := r.declined()
+	if err != nil {
+		return false, err
+	}
+	room := r.room(ctx)
+	knowledge = text.Head(knowledge, max(room, 8<<10)) // the notes come last, and give way
+	n := fitting(unread, room/2)
+	earlier := slices.DeleteFunc(slices.Clone(c.trusted), func(r remark) bool { return slices.Contains(unread, r) })
+	slices.Reverse(earlier)
+	earlier = earlier[:fitting(earlier, room/4)]
+	said := slices.SortedStableFunc(slices.Values(slices.Concat(earlier, unread[:n])), byTime)
+	material := share.Prompt("learn-material", "knowledge", knowledge, "said", cmp.Or(quote(said), "-"), "date", c.home.Now().Format(time.DateOnly))
+	made, err := r.work(ctx, strings.TrimSpace(share.Prompt("learn-consolidate")+"\n\n"+declined), material, []agent.Tool{r.memoryTool()})
+	if c.made = append(c.made, made...); err != nil {
+		return false, err
+	}
+	if n > 0 {
+		c.Heard[a.key] = unread[n-1].time
+	}
+	if _, digests, err = c.knowledge(a.dir); !a.untrusted {
+		for _, d := range digests {
+			c.Tidied[d] = c.home.Now().UTC()
+		}
+	}
+	return n < len(unread), errors.Join(err, c.save())
+}

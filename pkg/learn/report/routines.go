@@ -1,0 +1,84 @@
+package report
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"hermes/pkg/home"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/session"
+)
+
+// A Routine is work that recurs: a job, or a request that differs only in its numbers.
+type Routine struct {
+	Name string `json:"name"`
+	Runs []Run  `json:"runs"` // oldest first
+}
+
+// A Run is what a routine took once.
+type Run struct {
+	Session string    `json:"session"`
+	Time    time.Time `json:"time"`
+	Exit    int       `json:"exit"`
+	Calls   int       `json:"tool_calls"`
+	Tokens  int       `json:"tokens"`
+	Cost    *float64  `json:"cost,omitempty"`
+}
+
+func (r *Report) addRoutines(h *home.Home) error {
+	paths, err := session.List(h)
+	places := map[string]int{}
+	for _, path := range slices.Backward(paths) {
+		if info, err := os.Stat(path); err != nil || info.ModTime().Before(r.Since) {
+			continue
+		}
+		name, first := firstRun(h, path)
+		if name == "" || first.Time.Before(r.Since) {
+			continue
+		}
+		key := name
+		if !strings.HasPrefix(name, jobLabel) {
+			key = strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) }), " ")
+		}
+		if _, ok := places[key]; !ok {
+			places[key], r.Routines = len(r.Routines), append(r.Routines, Routine{Name: text.Excerpt(name, 60)})
+		}
+		r.Routines[places[key]].Runs = append(r.Routines[places[key]].Runs, first)
+	}
+	r.Routines = slices.DeleteFunc(r.Routines, func(r Routine) bool { return len(r.Runs) < 2 })
+	for _, routine := range r.Routines {
+		slices.SortStableFunc(routine.Runs, func(a, b Run) int { return a.Time.Compare(b.Time) })
+	}
+	slices.SortStableFunc(r.Routines, func(a, b Routine) int { return len(b.Runs) - len(a.Runs) })
+	return err
+}
+
+const jobLabel = "job: "
+
+// firstRun returns what a session was begun for and what that took. The name is
+// empty for one that has not ended, or that serves another.
+func firstRun(h *home.Home, path string) (name string, r Run) {
+	r.Session = session.IDOf(path)
+	for e, err := range session.Events(h, path) {
+		switch {
+		case err != nil:
+			h.Warnf("skipped a session: %v", err)
+		case e.Type == session.TypeSession && (e.Parent != "" || e.Source == session.SourceLearn):
+			return "", r
+		case e.Type == session.TypeSession && e.Job != "":
+			name = jobLabel + e.Job
+		case e.FromUser():
+			name = cmp.Or(name, e.Words())
+		case e.IsMessage():
+			r.Calls += len(e.ToolCalls)
+		case e.Type == session.TypeEnd && e.Usage != nil && e.Exit != nil:
+			r.Time, r.Exit, r.Tokens, r.Cost = e.Time, *e.Exit, e.Usage.Tokens(), e.Usage.Cost
+			return name, r
+		}
+	}
+	return "", r
+}
