@@ -178,7 +178,9 @@ func (c *consolidation) pass(ctx context.Context, a *audience) (more bool, err e
 	earlier = earlier[:fitting(earlier, room/4)]
 	said := slices.SortedStableFunc(slices.Values(slices.Concat(earlier, unread[:n])), byTime)
 	material := share.Prompt("learn-material", "knowledge", knowledge, "said", cmp.Or(quote(said), "-"), "date", c.home.Now().Format(time.DateOnly))
-	made, err := r.work(ctx, strings.TrimSpace(share.Prompt("learn-consolidate")+"\n\n"+declined), material, []agent.Tool{r.memoryTool()})
+	made, err := r.work(ctx, assignment{
+		system: strings.TrimSpace(share.Prompt("learn-consolidate") + "\n\n" + declined), material: material, tools: []agent.Tool{r.memoryTool()},
+	})
 	if c.made = append(c.made, made...); err != nil {
 		return false, err
 	}

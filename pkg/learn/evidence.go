@@ -134,7 +134,7 @@ func failure(events []session.Event) string {
 
 var (
 	notFound = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`command not found: ([\w.+-]+)|([\w./+-]+): (?:command )?not found`)
+		return regexp.MustCompile(`([\w./+-]+): (?:command )?not found(?:: ([\w./+-]+))?`)
 	})
 	hostName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:://|@|[Hh]ost:? )([\w-]+(?:\.[\w-]+)+)`) })
 
@@ -148,7 +148,7 @@ var (
 func (s step) passing() map[string]string {
 	found := map[string]string{}
 	for _, m := range notFound().FindAllStringSubmatch(s.output, -1) {
-		if name := path.Base(m[1] + m[2]); s.tool == "terminal" && strings.Contains(s.input, name) {
+		if name := path.Base(cmp.Or(m[2], m[1])); s.tool == "terminal" && strings.Contains(s.input, name) {
 			found[name] = name + " was missing"
 		}
 	}

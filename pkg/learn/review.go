@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"hermes/pkg/exit"
@@ -66,9 +67,16 @@ func (s *story) review(ctx context.Context, h *home.Home, parent *run.Record) ([
 		return nil, err
 	}
 	transcript := s.transcript(r.room(ctx))
-	material := share.Prompt("learn-session", "transcript", transcript, "findings", strings.Join(slices.Concat(
-		skillFindings(used, r.skills.Search(transcript)), s.findings(grounds)), "\n"))
-	made, err := r.work(ctx, strings.TrimSpace(share.Prompt("learn-review")+"\n\n"+known), material, r.allTools())
+	findings := slices.Concat(skillFindings(used, r.skills.Search(transcript)), s.findings(grounds))
+	job := assignment{
+		system:   strings.TrimSpace(share.Prompt("learn-review") + "\n\n" + known),
+		material: share.Prompt("learn-session", "transcript", transcript, "findings", strings.Join(findings, "\n")),
+		tools:    r.allTools(),
+	}
+	if taught := s.taught(); taught != "" {
+		job.reminder = share.Prompt("learn-undecided", "wish", taught)
+	}
+	made, err := r.work(ctx, job)
 	if err != nil {
 		return made, err
 	}
@@ -105,23 +113,36 @@ func (s *story) findings(grounds *journal.Grounds) (lines []string) {
 	for _, name := range slices.Sorted(maps.Keys(grounds.Passing)) {
 		lines = append(lines, share.Prompt("learn-passing", "what", grounds.Passing[name]))
 	}
-	wishes := s.wishes()
-	for _, e := range s.events[s.fresh:] {
-		if e.Type == session.TypeFeedback && e.Text != "" {
-			wishes = append(wishes, e.Text)
-		}
-	}
+	taught := s.taught()
 	if d, ok := s.recovery(); grounds.Failure != "" {
 		lines = append(lines, share.Prompt("learn-failed", "how", grounds.Failure))
 	} else if ok {
 		lines = append(lines, share.Prompt("learn-detour", "failed", text.Excerpt(d.failed.input, 200), "worked", text.Excerpt(d.worked.input, 200)))
-	} else if len(wishes) == 0 {
+	} else if taught == "" {
 		lines = append(lines, share.Prompt("learn-open"))
 	}
-	for _, wish := range wishes[max(0, len(wishes)-manyTurns):] {
-		lines = append(lines, share.Prompt("learn-wish", "wish", text.Excerpt(wish, 400)))
+	if taught != "" {
+		lines = append(lines, share.Prompt("learn-wish", "wish", taught))
 	}
 	return lines
+}
+
+// taught returns the last thing that the user taught, quoted, without the protest that led up to it.
+func (s *story) taught() string {
+	wishes := s.wishes()
+	for _, e := range s.events[s.fresh:] {
+		if e.Type == session.TypeFeedback && e.Reason == session.Bad && e.Text != "" {
+			wishes = append(wishes, e.Text)
+		}
+	}
+	if len(wishes) == 0 {
+		return ""
+	}
+	wish := wishes[len(wishes)-1]
+	if protest, rest, ok := strings.Cut(wish, ". "); ok && len(strings.Fields(protest)) <= 4 && corrects(protest+".") {
+		wish = rest
+	}
+	return strconv.Quote(text.Excerpt(wish, 400))
 }
 
 // withdraw archives the learned skills that keep failing.

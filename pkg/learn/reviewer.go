@@ -132,9 +132,19 @@ func (r *reviewer) declined() (string, error) {
 	return share.Prompt("learn-declined", "lessons", strings.Join(lessons, "\n")), err
 }
 
-// work puts the material to the model, and returns the changes and proposals
+// An assignment is what a reviewer is asked to do.
+type assignment struct {
+	system, material string
+	tools            []agent.Tool
+
+	// reminder, if set, is sent once to a model that neither calls a tool nor says
+	// that it found nothing. Small ones tend to carry on the session instead.
+	reminder string
+}
+
+// work puts an assignment to the model, and returns the changes and proposals
 // that it made, even with an error.
-func (r *reviewer) work(ctx context.Context, system, material string, tools []agent.Tool) (made []*journal.Change, err error) {
+func (r *reviewer) work(ctx context.Context, job assignment) (made []*journal.Change, err error) {
 	h := r.home
 	log, err := session.Open(h, session.Path(h, r.header.ID, r.header.Time))
 	if err != nil {
@@ -147,8 +157,8 @@ func (r *reviewer) work(ctx context.Context, system, material string, tools []ag
 	r.memory.Journal.Made = func(c *journal.Change) { made = append(made, c) }
 	replies := 0
 	a := &agent.Agent{
-		Home: h, Run: r.record, Model: r.model, Tools: tools, Budget: agent.NewBudget(h, r.record, h.Settings.Learn.Turns),
-		Prompt: func([]llm.Tool) (string, error) { return system, nil },
+		Home: h, Run: r.record, Model: r.model, Tools: job.tools, Budget: agent.NewBudget(h, r.record, h.Settings.Learn.Replies),
+		Prompt: func([]llm.Tool) (string, error) { return job.system, nil },
 		Log: func(e session.Event) error {
 			if e.Type == session.TypeEnd {
 				e.ID = r.header.ID
@@ -163,7 +173,10 @@ func (r *reviewer) work(ctx context.Context, system, material string, tools []ag
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, exit.Limit.Errorf("stopped at the time cap of %v", limit))
 		defer cancel()
 	}
-	_, err = a.Turn(ctx, llm.Message{Role: llm.User, Content: material})
+	answer, err := a.Turn(ctx, llm.Message{Role: llm.User, Content: job.material})
+	if err == nil && replies == 1 && job.reminder != "" && !strings.Contains(strings.ToLower(answer), "nothing") {
+		_, err = a.Turn(ctx, llm.Message{Role: llm.User, Content: job.reminder})
+	}
 	if logErr := a.End("", err); logErr != nil {
 		return made, logErr
 	}

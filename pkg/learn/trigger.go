@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,11 +62,12 @@ func count(events []session.Event, is func(*session.Event) bool) (n int) {
 // wishes returns the new corrections and preferences that the agent did not save in the same turn.
 func (s *story) wishes() (wishes []string) {
 	answered, open := false, false
+	var calls []llm.ToolCall
 	for i, e := range s.events {
 		switch {
 		case !e.IsMessage():
 		case e.Role == llm.Assistant:
-			answered = true
+			answered, calls = true, e.ToolCalls
 		case e.FromUser() && i >= s.fresh:
 			wish := prompt.Preference(e.Words())
 			if answered && corrects(e.Words()) {
@@ -74,7 +76,7 @@ func (s *story) wishes() (wishes []string) {
 			if open = wish != ""; open {
 				wishes = append(wishes, wish)
 			}
-		case open && e.Role == llm.ToolRole && e.Name == "memory" && !e.Failed:
+		case open && e.Role == llm.ToolRole && !e.Failed && slices.ContainsFunc(calls, func(c llm.ToolCall) bool { return c.ID == e.ToolCallID && remembers(c) }):
 			wishes, open = wishes[:len(wishes)-1], false
 		}
 	}
@@ -116,4 +118,11 @@ func (s *story) recovery() (last detour, found bool) {
 		}
 	}
 	return last, found
+}
+
+// remembers reports whether a call writes what later prompts carry. A note is not that.
+func remembers(c llm.ToolCall) bool {
+	var args struct{ Target, Name string }
+	_ = json.Unmarshal(c.Arguments, &args)
+	return c.Name == "memory" && !strings.HasPrefix(args.Target, "note") && (args.Target != "" || args.Name == "")
 }

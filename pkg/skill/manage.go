@@ -164,6 +164,8 @@ func (s *Skill) target(name string) (string, error) {
 		return s.homeDir() + "/" + mainFile, nil
 	case isMain(path.Base(name)):
 		return "", exit.Usage.Errorf("%s would be a skill of its own; create it as one", name)
+	case s.Place == InBundle && filepath.IsLocal(name): // it has no folder yet
+		return s.homeDir() + "/" + name, nil
 	}
 	_, err := s.inside(name)
 	return s.homeDir() + "/" + name, err

@@ -12,8 +12,8 @@ import (
 	"hermes/pkg/agent"
 	"hermes/pkg/exit"
 	"hermes/pkg/internal/text"
-	"hermes/pkg/journal"
 	"hermes/pkg/memory"
+	"hermes/pkg/tool/internal/held"
 	"hermes/share"
 )
 
@@ -39,8 +39,8 @@ type call struct {
 func New(store *memory.Store) agent.Tool {
 	return agent.NewTool("memory", func(_ context.Context, c call) (string, error) {
 		out, err := c.run(store)
-		if held, ok := errors.AsType[*journal.HeldError](err); ok { // no failure, or the model would try again
-			return share.Prompt("memory-held", "id", held.Proposal.ID, "why", held.Proposal.Held), nil
+		if result, ok := held.Result(store.Journal, err); ok {
+			return result, nil
 		}
 		return out, err
 	})
@@ -114,6 +114,9 @@ func (c call) apply(store *memory.Store, t memory.Target, ops []memory.Op) (stri
 	out := fmt.Sprintf("%s %s: %s characters.", outcome(r.Change != nil), t, r.Usage)
 	if r.Crowded() {
 		return out + " " + r.Advice(), nil
+	}
+	if store.Journal.Grounds != nil { // a reviewer has no request to get back to
+		return out + " " + share.Prompt("learn-done"), nil
 	}
 	return out + " " + share.Prompt("memory-done"), nil
 }

@@ -12,7 +12,7 @@ import (
 	"hermes/pkg/journal"
 	"hermes/pkg/run"
 	"hermes/pkg/skill"
-	"hermes/share"
+	"hermes/pkg/tool/internal/held"
 )
 
 // A call has the Python original's parameters too, which published skills mention.
@@ -38,8 +38,8 @@ func Manage(h *home.Home, r *run.Record, library *skill.Library) agent.Tool {
 			return string(out), err
 		}
 		change, err := c.apply(library)
-		if held, ok := errors.AsType[*journal.HeldError](err); ok { // no failure, or the model would try again
-			return share.Prompt("memory-held", "id", held.Proposal.ID, "why", held.Proposal.Held), nil
+		if result, ok := held.Result(library.Journal, err); ok {
+			return result, nil
 		} else if err != nil {
 			return "", err
 		}
