@@ -77,7 +77,7 @@ func lessonRow(l report.Lesson) []string {
 }
 
 func memoryRow(m report.Memory) []string {
-	return []string{string(m.Target), gauge(m.Percent()), m.Usage.String()}
+	return []string{string(m.Target), gauge(m.Percent()), m.String()}
 }
 
 func skillRow(st skill.Standing) []string {

@@ -119,7 +119,7 @@ func (c *consolidation) knowledge(dir string) (listing string, digests []string,
 			part = &project
 		}
 		if len(f.Entries) > 0 {
-			fmt.Fprintln(part, share.Prompt("learn-entries", "target", string(t), "usage", f.Usage.String()))
+			fmt.Fprintln(part, share.Prompt("learn-entries", "target", string(t), "usage", f.String()))
 		}
 		slices.SortStableFunc(f.Entries, func(a, b memory.Entry) int { return a.Time.Compare(b.Time) })
 		for _, e := range f.Entries {
