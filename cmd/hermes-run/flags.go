@@ -10,6 +10,7 @@ import (
 	"hermes/pkg/exit"
 	"hermes/pkg/run"
 	"hermes/pkg/session"
+	"hermes/pkg/tool"
 )
 
 // check refuses flags that make no sense together, or from an agent's shell.
@@ -66,7 +67,7 @@ func (g *grammar) record(app *cli.App, dir string) (run.Record, error) {
 	}
 	var err error
 	if g.Tools != nil {
-		r.Rights.Tools, err = parseTools(app.Home, *g.Tools)
+		r.Rights.Tools, err = tool.Parse(app.Home, *g.Tools)
 	}
 	return r, err
 }

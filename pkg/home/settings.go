@@ -19,6 +19,10 @@ type Settings struct {
 	Learn    LearnSettings    `toml:"learn"`
 	Cron     CronSettings     `toml:"cron"`
 	Relay    RelaySettings    `toml:"relay"`
+	Web      WebSettings      `toml:"web"`
+	MCP      MCPSettings      `toml:"mcp"`
+	Delegate DelegateSettings `toml:"delegate"`
+	Outside  OutsideMemory    `toml:"outside_memory"`
 }
 
 func defaults() Settings {
@@ -31,6 +35,10 @@ func defaults() Settings {
 		Learn:    defaultLearn(),
 		Cron:     defaultCron(),
 		Relay:    defaultRelay(),
+		Web:      defaultWeb(),
+		MCP:      defaultMCP(),
+		Delegate: defaultDelegate(),
+		Outside:  defaultOutsideMemory(),
 	}
 }
 

@@ -1,0 +1,91 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"mime"
+	"net/http"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	readability "codeberg.org/readeck/go-readability/v2"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
+	"github.com/gogs/chardet"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/charset"
+
+	"hermes/pkg/internal/text"
+)
+
+// read fills in the page from a response's body. Text other than HTML stays as it is.
+func (p *Page) read(body []byte, contentType string, at *url.URL, whole bool) error {
+	sniffed, _, _ := mime.ParseMediaType(http.DetectContentType(body))
+	kind, _, _ := mime.ParseMediaType(contentType)
+	kind = cmp.Or(kind, sniffed)
+	if !strings.HasPrefix(sniffed, "text/") && !strings.HasPrefix(kind, "text/") || sniffed == "application/pdf" {
+		return fmt.Errorf("it is %s, not text; download it with another program", sniffed)
+	}
+	p.Text = decode(body, contentType)
+	if kind != "text/html" && kind != "application/xhtml+xml" {
+		return nil
+	}
+	doc, err := html.Parse(strings.NewReader(p.Text))
+	if err != nil {
+		return err
+	}
+	tidy(doc)
+	parser := readability.NewParser()
+	parser.KeepClasses = true // they name the language of a code block
+	// On a page that is no article, such as a list of links, the choice of a main part would lose most of it.
+	isArticle := !whole && readability.CheckDocument(doc)
+	article, err := parser.ParseDocument(doc, at)
+	if p.Title = article.Title(); err == nil && isArticle && article.Node != nil {
+		doc = article.Node
+	}
+	plugins := converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin(
+		table.WithHeaderPromotion(true), table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal), table.WithNewlineBehavior(table.NewlineBehaviorPreserve)))
+	markdown, err := converter.NewConverter(plugins).ConvertNode(doc, converter.WithDomain(at.String()))
+	if p.Text = strings.TrimSpace(string(markdown)); err == nil && p.Text == "" {
+		return errors.New("the page has no text; it may need JavaScript")
+	}
+	if p.Title != "" && !strings.HasPrefix(p.Text, "# ") {
+		p.Text = "# " + p.Title + "\n\n" + p.Text
+	}
+	return err
+}
+
+// tidy drops images that are written into the page, which are pages of base64.
+func tidy(doc *html.Node) {
+	for n := range doc.Descendants() {
+		for i, a := range n.Attr {
+			if a.Key == "src" && strings.HasPrefix(a.Val, "data:") {
+				n.Attr[i].Val = ""
+			}
+		}
+	}
+}
+
+// decode believes a byte order mark, then the header, then the page, and guesses last.
+func decode(body []byte, contentType string) string {
+	encoding, name, certain := charset.DetermineEncoding(body, contentType)
+	head := strings.ToLower(string(body[:min(len(body), 1024)]))
+	if !certain && name == "windows-1252" { // which is also the answer for "no idea"
+		if utf8.Valid(body) || len(body) == pageLimit && utf8.ValidString(text.Head(string(body), pageLimit-utf8.UTFMax)) {
+			encoding, _ = charset.Lookup("utf-8")
+		} else if guess, err := chardet.NewHtmlDetector().DetectBest(body); err == nil && guess.Confidence >= 50 && !strings.Contains(head, "charset") {
+			if guessed, _ := charset.Lookup(strings.Replace(guess.Charset, "GB-", "GB", 1)); guessed != nil {
+				encoding = guessed
+			}
+		}
+	}
+	if decoded, err := encoding.NewDecoder().Bytes(body); err == nil {
+		body = decoded
+	}
+	s, _ := text.Decode(body)
+	return s
+}
