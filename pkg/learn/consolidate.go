@@ -41,11 +41,11 @@ type progress struct {
 // that no review has read. dir adds its project to those of the recent sessions.
 // If nothing has changed since the last time, no model is asked.
 func Consolidate(ctx context.Context, h *home.Home, parent *run.Record, dir string) (made []*journal.Change, err error) {
-	unlock, err := file.Lock(h.Path(reviewerLock))
+	done, err := takeTurn(h)
 	if err != nil {
 		return nil, err
 	}
-	defer unlock()
+	defer done()
 	defer func() { err = errors.Join(err, tell(h, made)) }()
 	c := &consolidation{home: h, parent: parent}
 	if err := c.load(); err != nil {

@@ -73,6 +73,16 @@ func (s *story) firsthand() bool {
 	return s.header.Parent == "" && s.header.Source != session.SourceLearn && s.header.Source != session.SourceDelegate
 }
 
+// model returns the last model that Hermes used in the session. An imported one has none.
+func (s *story) model() (name string) {
+	for _, e := range s.events {
+		if e.Type == session.TypePrompt {
+			name = e.Model
+		}
+	}
+	return name
+}
+
 // A step is a tool call with its result.
 type step struct {
 	tool, input, output string

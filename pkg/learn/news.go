@@ -16,11 +16,15 @@ import (
 // newsFile lists the IDs of what was learned while nobody watched.
 const newsFile = "var/state/learned"
 
-func tell(h *home.Home, made []*journal.Change) (err error) {
-	for _, c := range made {
-		err = errors.Join(err, file.AppendLine(h.Path(newsFile), []byte(c.ID)))
+func tell(h *home.Home, made []*journal.Change) error {
+	if len(made) == 0 {
+		return nil
 	}
-	return err
+	var ids []string
+	for _, c := range made {
+		ids = append(ids, c.ID)
+	}
+	return file.AppendLine(h.Path(newsFile), []byte(strings.Join(ids, " ")))
 }
 
 // News returns, once, the changes made in the background that still stand and

@@ -73,13 +73,33 @@ func readTicket(path string) *ticket {
 	return t
 }
 
-// enqueue asks for a review of s, and starts a reviewer unless one is at work.
+// enqueue asks for a review of s.
 func (s *story) enqueue(h *home.Home, why []string) error {
 	name := fmt.Sprintf("%s.%s.json", s.header.ID, strings.ToLower(rand.Text()[:6]))
 	t := &ticket{Session: s.header.ID, Why: why, Time: h.Now().UTC(), Through: s.lines, path: h.Path(queueDir, name)}
 	if err := t.save(); err != nil {
 		return err
 	}
+	return startReviewer(h)
+}
+
+// takeTurn waits to be the one process that reviews. Runs that end meanwhile
+// start no other, so done hands their tickets on.
+func takeTurn(h *home.Home) (done func(), err error) {
+	unlock, err := file.Lock(h.Path(reviewerLock))
+	before := ticketPaths(h)
+	return func() {
+		if unlock(); slices.Equal(before, ticketPaths(h)) {
+			return
+		}
+		if err := startReviewer(h); err != nil {
+			h.Warnf("the queued reviews have to wait: %v", err)
+		}
+	}, err
+}
+
+// startReviewer does so unless one is at work, and does not wait for it.
+func startReviewer(h *home.Home) error {
 	unlock, err := file.TryLock(h.Path(reviewerLock))
 	if errors.Is(err, file.ErrLocked) {
 		return nil
@@ -171,6 +191,9 @@ func (t *ticket) review(ctx context.Context, h *home.Home, parent *run.Record) (
 
 // Check returns what is wrong with the queue of reviews. It changes nothing.
 func Check(h *home.Home) (faults []error) {
+	if h.Settings.Learn.Mode == "off" {
+		return nil
+	}
 	var failing, late []*ticket
 	for _, path := range ticketPaths(h) {
 		if t := readTicket(path); t.Tries >= worryingTry {
@@ -180,9 +203,6 @@ func Check(h *home.Home) (faults []error) {
 		}
 	}
 	const remedy = "run hermes-learn review --queue --wait"
-	if h.Settings.Learn.Mode == "off" {
-		return nil
-	}
 	if len(failing) > 0 {
 		t := failing[0]
 		faults = append(faults, fmt.Errorf("%s: this review has failed %d times (%d failing in all): %s; mend that, then %s", t.path, t.Tries, len(failing), t.Error, remedy))

@@ -10,7 +10,6 @@ import (
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
-	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/journal"
 	"hermes/pkg/run"
@@ -22,11 +21,11 @@ import (
 // Review learns from the session at path now, whether or not anything in it
 // calls for that, and returns the changes and proposals that came of it.
 func Review(ctx context.Context, h *home.Home, parent *run.Record, path string) ([]*journal.Change, error) {
-	unlock, err := file.Lock(h.Path(reviewerLock))
+	done, err := takeTurn(h)
 	if err != nil {
 		return nil, err
 	}
-	defer unlock()
+	defer done()
 	s, err := readStory(h, path)
 	switch {
 	case err != nil:
@@ -45,7 +44,9 @@ func Review(ctx context.Context, h *home.Home, parent *run.Record, path string) 
 func teaches(e *session.Event) bool { return e.IsMessage() || e.Type == session.TypeFeedback }
 
 func (s *story) review(ctx context.Context, h *home.Home, parent *run.Record) ([]*journal.Change, error) {
-	r, err := newReviewer(ctx, h, parent, run.Review, s.header, s.untrusted)
+	about := s.header
+	about.Model = s.model()
+	r, err := newReviewer(ctx, h, parent, run.Review, about, s.untrusted)
 	if err != nil {
 		return nil, err
 	}

@@ -166,6 +166,9 @@ func (t Task) Passes(ctx context.Context, h *home.Home, dir, answer string) (boo
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	err := cmd.Run()
+	if status := cmd.ProcessState.ExitCode(); status == 126 || status == 127 || ctx.Err() == nil && limited.Err() != nil {
+		h.Warnf("%s: the check could not be run, or did not finish (%v); that counts as a failure", t.path, err)
+	}
 	if _, failed := errors.AsType[*exec.ExitError](err); failed || ctx.Err() != nil {
 		return false, context.Cause(ctx)
 	}
