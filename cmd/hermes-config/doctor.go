@@ -10,7 +10,9 @@ import (
 
 	"hermes/cmd/internal/cli"
 	"hermes/cmd/internal/tty"
+	"hermes/pkg/cron"
 	"hermes/pkg/exit"
+	"hermes/pkg/job"
 	"hermes/pkg/journal"
 	"hermes/pkg/llm"
 	"hermes/pkg/llm/provider"
@@ -38,7 +40,7 @@ type check struct {
 func (c *doctorCmd) checks() []check {
 	return []check{
 		{"home", checkHome}, {"settings", c.checkSettings}, {"secrets", checkSecrets}, {"model", c.checkModel},
-		{"memory", checkMemory}, {"skills", checkSkills}, {"journal", checkJournal}, {"sessions", checkSessions},
+		{"memory", checkMemory}, {"skills", checkSkills}, {"jobs", checkJobs}, {"journal", checkJournal}, {"sessions", checkSessions},
 	}
 }
 
@@ -120,6 +122,7 @@ func (c *doctorCmd) checkModel(app *cli.App) (string, []error) {
 		return "not checked until the settings load", nil
 	}
 	var problems []error
+	_, _ = provider.Open(h, "") // lets config.yaml have its say; a failure comes again below
 	named, _ := h.Get("")
 	for _, s := range named {
 		if name, _ := s.Value.(string); name != "" && (strings.HasPrefix(s.Key, "side.") || strings.HasPrefix(s.Key, "aliases.")) {
@@ -177,6 +180,14 @@ func checkMemory(app *cli.App) (string, []error) {
 func checkSkills(app *cli.App) (string, []error) {
 	dir, _ := cli.Getwd() // checkMemory has reported a failure
 	return "all load", skill.Check(app.Home, dir)
+}
+
+func checkJobs(app *cli.App) (string, []error) {
+	problems := job.Check(app.Home)
+	if s := cron.Installed(app.Home); s.Kind != "" && s.Problem != "" {
+		problems = append(problems, errors.New(s.Problem))
+	}
+	return "all load", problems
 }
 
 func checkJournal(app *cli.App) (string, []error) {

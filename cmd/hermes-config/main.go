@@ -3,19 +3,22 @@ package main
 
 import "hermes/cmd/internal/cli"
 
-const description = `Settings, secrets and the health of the home.
+const description = `Settings, secrets, profiles, import, sync, and the health of the home.
 
   hermes-config secret OPENROUTER_API_KEY
   hermes-config model ollama/qwen3
   hermes-config doctor`
 
 type grammar struct {
-	Get    getCmd    `cmd:"" help:"Print a setting, a table of them, or all."`
-	Set    setCmd    `cmd:"" help:"Change a setting; a NAME_IN_CAPITALS goes to .env."`
-	Unset  unsetCmd  `cmd:"" help:"Remove a setting, a table or a secret."`
-	Secret secretCmd `cmd:"" help:"Store a secret from stdin or a hidden prompt, or list their names."`
-	Model  modelCmd  `cmd:"" help:"List a provider's models, pick one, or switch."`
-	Doctor doctorCmd `cmd:"" help:"Check every file of the home, and the provider."`
+	Get      getCmd     `cmd:"" help:"Print a setting, a table of them, or all."`
+	Set      setCmd     `cmd:"" help:"Change a setting; a NAME_IN_CAPITALS goes to .env."`
+	Unset    unsetCmd   `cmd:"" help:"Remove a setting, a table or a secret."`
+	Secret   secretCmd  `cmd:"" help:"Store a secret from stdin or a hidden prompt, or list their names."`
+	Model    modelCmd   `cmd:"" help:"List a provider's models, pick one, or switch."`
+	Doctor   doctorCmd  `cmd:"" help:"Check every file of the home, and the provider."`
+	Profiles profileCmd `cmd:"" name:"profile" help:"List, create, clone, remove or restore profiles."`
+	Import   importCmd  `cmd:"" help:"Bring in the Python original's settings, history and jobs."`
+	Sync     syncCmd    `cmd:"" help:"Keep the home in git, and merge what other machines learned."`
 
 	cli.Globals
 }

@@ -1,9 +1,23 @@
 package main
 
 import (
+	"database/sql"
+	"errors"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
 
 	"hermes/cmd/internal/cmdtest"
 )
 
-func TestScripts(t *testing.T) { cmdtest.Scripts(t, "config") }
+var commands = cmdtest.Commands{"sqlite": sqlite}
+
+func TestScripts(t *testing.T) { cmdtest.Scripts(t, "config", commands) }
+
+// sqlite DATABASE FILE runs the statements in FILE.
+func sqlite(ts *testscript.TestScript, _ bool, args []string) {
+	db, err := sql.Open("sqlite", ts.MkAbs(args[0]))
+	ts.Check(err)
+	_, err = db.Exec(ts.ReadFile(args[1]))
+	ts.Check(errors.Join(err, db.Close()))
+}

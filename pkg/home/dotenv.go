@@ -1,6 +1,7 @@
 package home
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -147,6 +148,17 @@ func IsVariableName(name string) bool {
 		}
 	}
 	return name != ""
+}
+
+// Supply makes a secret from elsewhere known as if it were in .env, unless that has it.
+func (h *Home) Supply(name, value string) {
+	if h.dotenv == nil {
+		h.dotenv = map[string]string{}
+	}
+	h.dotenv[name] = cmp.Or(h.dotenv[name], value)
+	if SoundsSecret(name) || looksRandom(value) {
+		h.AddSecret(name, value)
+	}
 }
 
 // SecretNames returns the names in .env, in order.

@@ -31,8 +31,11 @@ func (h *Home) Credentials() []string {
 	for _, name := range userCredentials {
 		paths = append(paths, file.Resolve(Expand("~/"+name)))
 	}
-	return paths
+	return append(paths, file.Resolve(h.RemovedDir()))
 }
+
+// RemovedDir returns the folder that keeps removed profiles, secrets and all.
+func (h *Home) RemovedDir() string { return filepath.Join(h.Root, "var", "state", "removed") }
 
 // SettingsFiles returns config.toml of every profile, with links followed.
 func (h *Home) SettingsFiles() []string {

@@ -76,6 +76,15 @@ func (h *Home) CheckSettings() []error {
 	return problems
 }
 
+// IsSet reports whether config.toml itself has the named setting.
+func (h *Home) IsSet(name string) bool {
+	var v any
+	source, _ := h.ReadText(h.Path(settingsFile), settingsLimit)
+	meta, _ := toml.Decode(source, &v)
+	key, _, err := parseKey(name)
+	return err == nil && meta.IsDefined(key...)
+}
+
 // Locate returns the file:line at which a setting is made.
 func (h *Home) Locate(name string) string {
 	source, _ := h.ReadText(h.Path(settingsFile), settingsLimit)

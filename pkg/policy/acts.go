@@ -90,7 +90,7 @@ func (p *Policy) isControl(path string) bool {
 		return true
 	}
 	for _, dir := range append(p.home.Profiles(), p.home.Root) {
-		parts := []string{"jobs", "agents", "toolbox", "journal", "proposals", "sessions", "var", "active_profile", "config.toml"}
+		parts := []string{"jobs", "agents", "toolbox", "journal", "proposals", "sessions", "var", "active_profile", "config.toml", ".git"}
 		if dir != p.home.Dir {
 			parts = append(parts, "SOUL.md", "memories", "skills")
 		}

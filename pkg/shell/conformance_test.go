@@ -7,15 +7,14 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
-	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"hermes/contrib/sshtest"
 	"hermes/pkg/home"
 	"hermes/pkg/run"
 )
@@ -68,7 +67,9 @@ func TestConformance(t *testing.T) {
 		if os.Getenv("HERMES_TEST_SSHD") == "" {
 			t.Skip("needs OpenSSH's server; run make test-backends")
 		}
-		startSSHD(t)
+		dir := t.TempDir()
+		sshtest.Start(t, dir)
+		t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
 		conform(t, run.Rights{Backend: "ssh:scratch"}, nil)
 	})
 	t.Run("container", func(t *testing.T) {
@@ -182,35 +183,4 @@ func conform(t *testing.T, rights run.Rights, backends map[string]home.Backend) 
 	s.Close()
 	stopped("ampersand")
 	stopped("background")
-}
-
-// startSSHD serves this user on loopback, and puts on PATH an ssh that knows it as "scratch".
-func startSSHD(t *testing.T) {
-	dir := t.TempDir()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	address := listener.Addr().(*net.TCPAddr)
-	must(t, listener.Close())
-	ssh, err := exec.LookPath("ssh")
-	must(t, err)
-	must(t, exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", dir+"/key").Run())
-	for name, content := range map[string]string{
-		"sshd_config": "ListenAddress %[2]s\nHostKey %[1]s/key\nAuthorizedKeysFile %[1]s/key.pub\nStrictModes no\nPidFile none\nSetEnv HOME=%[1]s\n#%[3]d%[4]s",
-		"ssh_config":  "HostName 127.0.0.1\nPort %[3]d\nIdentityFile %[1]s/key\nUserKnownHostsFile %[1]s/hosts\nStrictHostKeyChecking no\n",
-		"ssh":         "#!/bin/sh\nexec %[4]s -F %[1]s/ssh_config \"$@\"\n",
-	} {
-		must(t, os.WriteFile(filepath.Join(dir, name), fmt.Appendf(nil, content, dir, address, address.Port, ssh), 0o700))
-	}
-	server := exec.Command(os.Getenv("HERMES_TEST_SSHD"), "-D", "-f", dir+"/sshd_config")
-	must(t, server.Start())
-	t.Cleanup(func() { _, _ = server.Process.Kill(), server.Wait() })
-	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
-	for range 500 {
-		if conn, err := net.Dial("tcp", address.String()); err == nil {
-			must(t, conn.Close())
-			return
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
-	t.Fatal("sshd did not start; as root it needs the folder /run/sshd")
 }

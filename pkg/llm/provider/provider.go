@@ -13,6 +13,7 @@ import (
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
+	"hermes/pkg/home/original"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/llm"
 	"hermes/pkg/llm/internal/wire"
@@ -27,6 +28,9 @@ type Model struct {
 // Open returns the model with the given name: PROVIDER/MODEL, an alias, or a
 // provider alone. With no name it is the one in the settings, else one that it finds.
 func Open(h *home.Home, name string) (*Model, error) {
+	if err := original.Apply(h, Presets()); err != nil {
+		return nil, err
+	}
 	m := &Model{home: h}
 	for _, name := range slices.Concat([]string{cmp.Or(name, h.Settings.Model)}, h.Settings.Fallback) {
 		s, id, err := resolve(h, name)

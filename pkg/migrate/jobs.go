@@ -1,0 +1,145 @@
+package migrate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hermes/pkg/home/original"
+	"hermes/pkg/job"
+	"hermes/pkg/shell"
+)
+
+// jobs imports each job paused, since the original may still be running it.
+func (im *importer) jobs(context.Context) error {
+	path := im.home.Path("cron", "jobs.json")
+	source, err := im.home.ReadText(path, 64<<20)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var all any
+	if err == nil {
+		err = json.Unmarshal([]byte(escapeControls(source)), &all)
+	}
+	if err != nil {
+		im.leave("the jobs in %s: %v", path, err)
+		return nil
+	}
+	if wrapped, ok := original.AsTable(all)["jobs"]; ok {
+		all = wrapped
+	}
+	list, _ := all.([]any)
+	for _, id := range slices.Sorted(maps.Keys(original.AsTable(all))) {
+		if r := original.AsTable(original.AsTable(all)[id]); r != nil {
+			r["id"], list = id, append(list, r)
+		}
+	}
+	store := job.Open(im.home, nil)
+	for _, r := range list {
+		im.job(store, original.AsTable(r))
+	}
+	return nil
+}
+
+// escapeControls mends the raw line breaks in strings that the original's reader lets pass.
+func escapeControls(source string) string {
+	var b strings.Builder
+	inString, escaped := false, false
+	for _, r := range source {
+		if inString && r < ' ' {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+		inString, escaped = inString != (r == '"' && !escaped), r == '\\' && !escaped
+	}
+	return b.String()
+}
+
+func (im *importer) job(store *job.Store, r row) {
+	// The name ends in the original's id, which is how a second import knows the job.
+	id := strings.ToLower(fileName(r.Text("id")))
+	words := strings.FieldsFunc(strings.ToLower(r.Text("name")), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	stem := strings.Join(words[:min(len(words), 4)], "-")
+	j := job.Job{
+		Name: strings.TrimPrefix(strings.TrimSuffix(stem[:min(len(stem), 40)], "-")+"-"+id, "-"), Paused: true,
+		Prompt: im.home.Redact(r.Text("prompt")), Workdir: r.Text("workdir"), Skills: r.Texts("skills"), Schedule: r.Text("schedule.expr", "schedule.run_at", "schedule"),
+		LastOutput: slices.Contains(r.Texts("context_from"), "self"),
+	}
+	if known, _ := fs.Glob(os.DirFS(im.home.Path("jobs")), "*"+id+".md"); len(known) > 0 || r.Text("state") == "completed" {
+		return
+	}
+	if minutes := r.Text("schedule.minutes"); minutes != "" {
+		j.Schedule = "every " + minutes + " minutes"
+	}
+	if im.config != nil {
+		j.Zone = im.config.Raw.Text("timezone")
+	}
+	if j.Skills == nil {
+		j.Skills = r.Texts("skill")
+	}
+	if times, _ := strconv.Atoi(r.Text("repeat.times")); times > 0 && r.Text("schedule.kind") != "once" {
+		done, _ := strconv.Atoi(r.Text("repeat.completed"))
+		j.Repeat = max(1, times-done)
+	}
+	j.Before, j.IfChanged = im.script(r.Text("script", "monitor_script")), r.Text("script") == "" && r.Text("monitor_script") != ""
+	if r.Text("no_agent") == "true" {
+		j.Command, j.Before, j.Prompt = j.Before, "", ""
+	}
+	lost := deliver(&j, r)
+	for _, field := range []string{"model", "enabled_toolsets", "monitor_url", "failure_deliver", "context_from"} {
+		if values := r.Texts(field); values != nil && !slices.Equal(values, []string{"self"}) {
+			lost = append(lost, field)
+		}
+	}
+	create := store.Create
+	if im.DryRun {
+		create = store.Draft
+	}
+	if _, err := create(j); err != nil {
+		im.leave("the job %s: %v", j.Name, err)
+		return
+	}
+	if im.Jobs++; lost != nil {
+		im.leave("of the job %s: %s", j.Name, strings.Join(lost, ", "))
+	}
+}
+
+// script returns the command that the original would run: it goes by the ending, not the first line.
+func (im *importer) script(name string) string {
+	if name == "" {
+		return ""
+	}
+	if !filepath.IsAbs(name) {
+		name = im.home.Path("scripts", name)
+	}
+	if ext := filepath.Ext(name); ext == ".sh" || ext == ".bash" {
+		return "bash " + shell.Quote(name)
+	}
+	return "python3 " + shell.Quote(name)
+}
+
+// deliver carries over Telegram chats; other platforms have no address that would work here.
+func deliver(j *job.Job, r row) (lost []string) {
+	for target := range strings.SplitSeq(strings.Join(r.Texts("deliver"), ","), ",") {
+		if target = strings.TrimSpace(target); target == "origin" {
+			target = strings.Trim(r.Text("origin.platform")+":"+number(r.Value("origin.chat_id")), ":")
+		}
+		switch parts := strings.Split(target, ":"); {
+		case target == "", target == "local":
+		case parts[0] == "telegram" && len(parts) <= 2:
+			j.Deliver = append(j.Deliver, target)
+		default:
+			lost = append(lost, "delivery to "+parts[0])
+		}
+	}
+	return lost
+}

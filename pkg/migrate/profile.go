@@ -1,0 +1,138 @@
+package migrate
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/job"
+)
+
+// cloned is what a new profile takes from an old one. The journal is among it
+// because it says who wrote each skill.
+var cloned = []string{"config.toml", "SOUL.md", "memories", "skills", "agents", "toolbox", "jobs", "journal"}
+
+func profileDir(h *home.Home, name string) (string, error) {
+	if name == home.DefaultProfile {
+		return "", exit.Usage.Errorf("the default profile is the home itself")
+	}
+	return filepath.Join(h.Root, "profiles", name), home.CheckProfileName(name)
+}
+
+func unusedProfileDir(h *home.Home, name string) (string, error) {
+	dir, err := profileDir(h, name)
+	if _, missing := os.Lstat(dir); err == nil && missing == nil {
+		return "", exit.Usage.Errorf("the profile %s exists already", name)
+	}
+	return dir, err
+}
+
+// CreateProfile makes an empty profile, or a copy of from's knowledge and
+// settings with its jobs paused. Secrets are copied only if asked for.
+func CreateProfile(h *home.Home, name string, from *home.Home, secrets bool) (dir string, err error) {
+	if dir, err = unusedProfileDir(h, name); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return "", err
+	}
+	// Under a name that is no profile's until it is whole.
+	draft, err := os.MkdirTemp(filepath.Dir(dir), ".new")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(draft)
+	if from != nil {
+		if err := clone(from, home.At(draft), secrets); err != nil {
+			return "", err
+		}
+	}
+	return dir, os.Rename(draft, dir)
+}
+
+func clone(from, to *home.Home, secrets bool) error {
+	parts := cloned
+	if secrets {
+		parts = slices.Concat(parts, []string{".env", "config.yaml"})
+	}
+	for _, part := range parts {
+		if err := copyTree(from.Path(part), to.Path(part), 0); err != nil {
+			return err
+		}
+	}
+	jobs, _ := fs.Glob(os.DirFS(to.Path("jobs")), "*.md")
+	for _, name := range jobs {
+		if err := job.Open(to, nil).Update(strings.TrimSuffix(name, ".md"), map[string]any{"paused": true}); err != nil {
+			return fmt.Errorf("the job %s cannot be paused, so its copy would run too: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// copyTree follows links, or the two profiles would share what is behind them.
+func copyTree(from, to string, depth int) error {
+	info, err := os.Stat(from)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), err == nil && strings.HasSuffix(from, ".md.lock"):
+		return nil
+	case err != nil:
+		return err
+	case depth > 32:
+		return fmt.Errorf("%s: links go round in a circle", from)
+	case !info.IsDir():
+		b, err := file.Read(from, 1<<30)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(to, b, info.Mode().Perm())
+	}
+	entries, err := os.ReadDir(from)
+	if err = errors.Join(err, os.Mkdir(to, 0o700)); err != nil {
+		return err
+	}
+	for _, e := range entries {
+		if err := copyTree(filepath.Join(from, e.Name()), filepath.Join(to, e.Name()), depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// RemoveProfile moves a profile to where RestoreProfile finds it, and returns that place.
+func RemoveProfile(h *home.Home, name string) (string, error) {
+	dir, err := profileDir(h, name)
+	if err != nil {
+		return "", err
+	}
+	if _, err := os.Lstat(dir); err != nil {
+		return "", exit.Usage.Errorf("there is no profile %s", name)
+	}
+	if active, _ := h.ReadText(filepath.Join(h.Root, "active_profile"), 1<<10); strings.TrimSpace(active) == name {
+		return "", exit.Usage.Errorf("%s is named in active_profile; change that first", name)
+	}
+	to := filepath.Join(h.RemovedDir(), name+"."+h.Now().UTC().Format("20060102-150405.000"))
+	if err := os.MkdirAll(h.RemovedDir(), 0o700); err != nil {
+		return "", err
+	}
+	return to, os.Rename(dir, to)
+}
+
+// RestoreProfile brings back the profile that was last removed under the name.
+func RestoreProfile(h *home.Home, name string) (string, error) {
+	dir, err := unusedProfileDir(h, name)
+	if err != nil {
+		return "", err
+	}
+	removed, _ := fs.Glob(os.DirFS(h.RemovedDir()), name+".*")
+	if len(removed) == 0 {
+		return "", exit.Usage.Errorf("no profile %s has been removed", name)
+	}
+	return dir, os.Rename(filepath.Join(h.RemovedDir(), slices.Max(removed)), dir)
+}

@@ -1,0 +1,47 @@
+package replica
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// The allow-list. Whatever is not named here stays on this machine, so a file
+// that the original adds tomorrow is safe too.
+var (
+	trackedFiles = []string{"config.toml", "SOUL.md"}
+	trackedDirs  = []string{"memories", "skills", "agents", "toolbox", "jobs", "journal", "proposals"}
+
+	// never are names within those folders: secrets, locks, counters and debris.
+	never = []string{
+		".env", ".env.*", "*.md.lock", "*.json.lock", ".mem_*", "*.bak.*", ".usage.json", ".hub", ".locks", ".curator_*", ".bundled_manifest",
+		".git", "__pycache__", "node_modules", ".venv", ".DS_Store", ".*.swp", "*~",
+	}
+)
+
+const sessionLogs = "sessions/[0-9][0-9][0-9][0-9]-[0-9][0-9]/*.jsonl"
+
+// excludes is the allow-list in git's own terms, so that it also holds for a git add by hand.
+func excludes(sessions bool) string {
+	lines := []string{"# Written by hermes-config sync.", "/*"}
+	for _, name := range slices.Concat(trackedFiles, trackedDirs) {
+		lines = append(lines, "!/"+name)
+	}
+	if sessions {
+		lines = append(lines, "!/sessions", "/sessions/*", "!/"+path.Dir(sessionLogs)+"/", "/sessions/*/*", "!/"+sessionLogs)
+	}
+	return strings.Join(slices.Concat(lines, never), "\n") + "\n"
+}
+
+// allowed reports whether a path in the repository may be a file of the home.
+func allowed(name string) bool {
+	parts := strings.Split(name, "/")
+	isLog, _ := path.Match(sessionLogs, name)
+	forbidden := slices.ContainsFunc(parts, func(part string) bool {
+		return part == ".." || slices.ContainsFunc(never, func(pattern string) bool {
+			matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(part))
+			return matched
+		})
+	})
+	return !forbidden && (isLog || slices.Contains(trackedFiles, name) || len(parts) > 1 && slices.Contains(trackedDirs, parts[0]))
+}
