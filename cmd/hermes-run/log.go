@@ -20,6 +20,7 @@ type sessionLog struct {
 	path    string          // empty if nothing is kept
 	file    *session.Log
 	begun   bool
+	pending *session.Event // to follow the header
 }
 
 // openLog finds the conversation to continue, or prepares a new one.
@@ -95,6 +96,12 @@ func (l *sessionLog) write(e session.Event) error {
 	if !l.begun {
 		l.begun, l.header.Model = true, e.Model
 		if err := l.write(l.header); err != nil {
+			return err
+		}
+	}
+	if first := l.pending; first != nil && e.Type != session.TypeSession {
+		l.pending = nil
+		if err := l.write(*first); err != nil {
 			return err
 		}
 	}

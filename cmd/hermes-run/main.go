@@ -33,6 +33,7 @@ type grammar struct {
 	Job       string `group:"Session" placeholder:"NAME" help:"The scheduled job that this run serves."`
 
 	Model  string  `short:"m" group:"Work" placeholder:"MODEL" help:"Use PROVIDER/MODEL, or an alias."`
+	As     string  `group:"Work" placeholder:"ROLE" help:"Take a role, such as researcher, writer or critic."`
 	Tools  *string `group:"Work" placeholder:"LIST|none" help:"Offer only these tools."`
 	Memory string  `group:"Work" enum:"off,read,write" default:"write" placeholder:"off|read" help:"Limit access to memory."`
 	Check  string  `group:"Work" placeholder:"CMD" help:"The work is done only when CMD passes."`

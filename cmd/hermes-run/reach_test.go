@@ -1,11 +1,21 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
 
 	"hermes/cmd/internal/cmdtest"
 )
 
 func TestReach(t *testing.T) {
-	cmdtest.Scripts(t, "reach", commands, cmdtest.Commands{"site": cmdtest.Site})
+	cmdtest.Scripts(t, "reach", commands, cmdtest.Commands{"site": cmdtest.Site, "recipe": copyRecipe})
+}
+
+// copyRecipe puts contrib/recipes/NAME in the working folder.
+func copyRecipe(ts *testscript.TestScript, _ bool, args []string) {
+	script := ts.ReadFile(filepath.Join(cmdtest.Root(), "contrib", "recipes", args[0]))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(script), 0o700))
 }

@@ -18,6 +18,7 @@ import (
 	"hermes/pkg/memory"
 	"hermes/pkg/policy"
 	"hermes/pkg/prompt"
+	"hermes/pkg/role"
 	"hermes/pkg/run"
 	"hermes/pkg/run/ask"
 	"hermes/pkg/session"
@@ -35,6 +36,7 @@ type runner struct {
 
 	log    *sessionLog
 	record *run.Record
+	role   *role.Role // empty if there is none
 	model  *provider.Model
 	shell  *shell.Shell
 	memory *memory.Store
@@ -53,6 +55,9 @@ type runner struct {
 func (r *runner) open(ctx context.Context, want run.Record) (err error) {
 	h := r.app.Home
 	if r.log, err = r.openLog(r.app, r.dir, want.Source); err != nil {
+		return err
+	}
+	if err := r.openRole(&want); err != nil {
 		return err
 	}
 	if frozen := r.log.last(session.TypePrompt); r.Model == "" && frozen.Chosen {
@@ -86,6 +91,9 @@ func (r *runner) open(ctx context.Context, want run.Record) (err error) {
 	}
 	r.memory = memory.Open(h, r.record, r.dir)
 	if err := r.openSkills(); err != nil {
+		return err
+	}
+	if err := r.loadRoleSkills(); err != nil {
 		return err
 	}
 	return r.openAgent(ctx)
@@ -136,7 +144,7 @@ func (r *runner) openShell() (err error) {
 func (r *runner) openAgent(ctx context.Context) (err error) {
 	h, side := r.app.Home, r.app.Home.Settings.Side
 	a := &agent.Agent{
-		Home: h, Run: r.record, Model: r.model, Chosen: r.Model != "", Tools: r.tools(), Guard: r.policy, Log: r.write,
+		Home: h, Run: r.record, Model: r.model, Chosen: r.Model != "", Tools: r.tools(ctx), Guard: r.policy, Log: r.write,
 		Budget: agent.NewBudget(h, r.record, or(r.MaxTurns, h.Settings.Limits.Turns)),
 		Prompt: func(tools []llm.Tool) (string, error) { return r.system(ctx, tools) },
 	}
@@ -171,7 +179,7 @@ func (r *runner) openAgent(ctx context.Context) (err error) {
 	}
 	// What was frozen stays, unless this run has asked to see less or other than that.
 	same := slices.EqualFunc(a.Offered, a.Tools, func(old llm.Tool, t agent.Tool) bool { return old.Name == t.Name })
-	if r.Tools != nil && !same || !r.record.MayRead() {
+	if r.Tools != nil && !same || !r.record.MayRead() || r.recast() {
 		a.Refresh()
 	}
 	return r.addChecks()
@@ -181,7 +189,7 @@ func (r *runner) system(ctx context.Context, tools []llm.Tool) (_ string, err er
 	window, _ := r.model.Window(ctx, 0)
 	r.parts, err = prompt.Build(prompt.Sources{
 		Home: r.app.Home, Memory: r.memory, Dir: r.dir, Folder: r.shell.Dir(), Place: r.shell.Place(), Window: window,
-		Skills: r.skillIndex(ctx, tools).String(),
+		Role: r.role.Instructions, Skills: r.skillIndex(ctx, tools).String(),
 	}, tools)
 	return prompt.Join(r.parts), err
 }

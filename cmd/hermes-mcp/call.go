@@ -1,0 +1,127 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"hermes/cmd/internal/cli"
+	"hermes/cmd/internal/tty"
+	"hermes/pkg/exit"
+	"hermes/pkg/mcp"
+	"hermes/pkg/mcp/client"
+)
+
+const callLimit = 16 << 20
+
+type callCmd struct {
+	Server    string `arg:"" optional:"" help:"With none, each line of stdin is a call in JSON."`
+	Tool      string `arg:"" optional:"" help:"As hermes-mcp list names it."`
+	Arguments string `arg:"" optional:"" default:"{}" help:"A JSON object, or - for stdin."`
+
+	clients map[string]*client.Client
+}
+
+func (c *callCmd) Run(app *cli.App) error {
+	if c.Tool == "" && (c.Server != "" || tty.Stdin.Is()) {
+		return exit.Usage.Errorf("name a server and one of its tools; hermes-mcp list shows them")
+	}
+	c.clients = map[string]*client.Client{}
+	defer func() {
+		for _, server := range c.clients {
+			server.Close()
+		}
+	}()
+	if c.Server == "" {
+		return c.many(app)
+	}
+	arguments := []byte(c.Arguments)
+	if c.Arguments == "-" {
+		var err error
+		if arguments, err = io.ReadAll(io.LimitReader(os.Stdin, callLimit)); err != nil {
+			return err
+		}
+	}
+	result, err := c.call(app, mcp.Call{Server: c.Server, Tool: c.Tool, Arguments: bytes.TrimPrefix(arguments, []byte("\ufeff"))})
+	switch {
+	case err != nil:
+		return err
+	case app.JSON:
+		app.PrintJSON(result)
+	case !result.Failed:
+		app.Printf("%s\n", strings.TrimSuffix(result.Text, "\n"))
+	}
+	if result.Failed {
+		return errors.New(cmp.Or(result.Text, "the tool failed"))
+	}
+	return nil
+}
+
+// many answers each line with a line. Servers stay up in between, and so keep their state.
+func (c *callCmd) many(app *cli.App) (failed error) {
+	lines := bufio.NewScanner(os.Stdin)
+	lines.Buffer(nil, callLimit)
+	for scan(app.Context(), lines) {
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+		if len(line) == 0 {
+			continue
+		}
+		var call mcp.Call
+		var result mcp.Result
+		err := json.Unmarshal(line, &call)
+		if err == nil {
+			result, err = c.call(app, call)
+		}
+		if err != nil {
+			result = mcp.Result{Text: app.Home.Redact(err.Error()), Failed: true}
+		}
+		if app.PrintJSON(result); result.Failed {
+			failed = exit.Failed
+		}
+	}
+	if err := context.Cause(app.Context()); err != nil {
+		return err
+	}
+	return cmp.Or(lines.Err(), failed)
+}
+
+// scan is lines.Scan, except that it gives up when ctx ends.
+func scan(ctx context.Context, lines *bufio.Scanner) bool {
+	more := make(chan bool, 1)
+	go func() { more <- lines.Scan() }()
+	select {
+	case ok := <-more:
+		return ok
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (c *callCmd) call(app *cli.App, call mcp.Call) (result mcp.Result, err error) {
+	var object map[string]json.RawMessage
+	if call.Arguments != nil && (json.Unmarshal(call.Arguments, &object) != nil || object == nil) {
+		return result, exit.Usage.Errorf(`the arguments must be one JSON object of at most 16 MiB, like '{"path": "notes.md"}'`)
+	}
+	if id := (mcp.Tool{Server: call.Server, Name: call.Tool}).ID(); !app.Parent.MayUse("mcp") && !app.Parent.MayUse(id) {
+		return result, exit.Refused.Errorf("the run that started this command may not use %s", id)
+	}
+	if err := app.Parent.MarkUntrusted(); err != nil {
+		return result, err
+	}
+	if c.clients[call.Server] == nil {
+		server, err := client.New(app.Home, app.Parent, call.Server, cli.Version)
+		if err != nil {
+			return result, err
+		}
+		c.clients[call.Server] = server
+	}
+	result, err = c.clients[call.Server].Call(app.Context(), call.Tool, call.Arguments)
+	result.Text = app.Home.Redact(result.Text)
+	return result, err
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"hermes/cmd/internal/cmdtest"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"counter": func() {
+		starts, _ := os.OpenFile("starts", os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+		fmt.Fprintln(starts, "start")
+		_ = os.WriteFile("pid", fmt.Append(nil, os.Getpid()), 0o600)
+		_ = counter().Run(context.Background(), &sdk.StdioTransport{})
+	}})
+}
+
+func TestScripts(t *testing.T) { cmdtest.Scripts(t, "mcp", cmdtest.Commands{"remote": remote}) }
+
+func TestReference(t *testing.T) {
+	if os.Getenv("HERMES_NODE_MODULES") == "" {
+		t.Skip("needs the reference servers and client from npm; run make test-mcp")
+	}
+	cmdtest.Scripts(t, "mcp/reference", cmdtest.Commands{"modules": cmdtest.Modules})
+}
+
+// counter is a server that has state, and can be made to hang or die.
+func counter() *sdk.Server {
+	type arguments struct {
+		Text string `json:"text,omitempty"`
+	}
+	server, count := sdk.NewServer(&sdk.Implementation{Name: "counter"}, nil), 0
+	for name, f := range map[string]func(string) string{
+		"count-up": func(string) string { count++; return fmt.Sprint("count ", count) },
+		"getenv":   func(name string) string { return name + "=" + os.Getenv(name) },
+		"hang":     func(string) string { _ = os.WriteFile("hung", []byte("yes"), 0o600); time.Sleep(time.Hour); return "" },
+		"die":      func(string) string { fmt.Fprintln(os.Stderr, "out of cheese"); os.Exit(3); return "" },
+	} {
+		sdk.AddTool(server, &sdk.Tool{Name: name, Description: "Does " + name}, func(_ context.Context, _ *sdk.CallToolRequest, a arguments) (*sdk.CallToolResult, any, error) {
+			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: f(a.Text)}}}, nil, nil
+		})
+	}
+	return server
+}
+
+// remote serves a counter at $URL to those who have the key.
+func remote(ts *testscript.TestScript, _ bool, args []string) {
+	one := counter()
+	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return one }, nil)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ") != args[0] {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		handler.ServeHTTP(w, r)
+	}))
+	ts.Defer(server.Close)
+	ts.Setenv("URL", server.URL)
+}

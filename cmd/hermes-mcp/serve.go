@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"hermes/cmd/internal/cli"
+	"hermes/pkg/agent"
+	"hermes/pkg/home"
+	"hermes/pkg/memory"
+	"hermes/pkg/run"
+	"hermes/pkg/skill"
+	memorytool "hermes/pkg/tool/memory"
+	"hermes/pkg/tool/recall"
+	"hermes/pkg/tool/skills"
+	"hermes/share"
+)
+
+type serveCmd struct {
+	ReadOnly  bool `help:"Offer nothing that changes the home."`
+	Untrusted bool `help:"Hold every change until you accept it."`
+}
+
+// Run serves as a run of its own, so that a client meets the gates that the agent meets.
+func (c *serveCmd) Run(app *cli.App) error {
+	dir, err := cli.Getwd()
+	if err != nil {
+		return err
+	}
+	want := run.Record{Source: "mcp"}
+	if c.ReadOnly {
+		want.Rights.Memory = run.Read
+	}
+	record, err := run.Start(app.Home, app.Parent, want)
+	if err != nil {
+		return err
+	}
+	defer record.End()
+	if c.Untrusted {
+		if err := record.MarkUntrusted(); err != nil {
+			return err
+		}
+	}
+	server := sdk.NewServer(&sdk.Implementation{Name: "hermes", Version: cli.Version}, &sdk.ServerOptions{Instructions: share.Prompt("mcp-serve")})
+	var turn sync.Mutex // the store and the library serve one call at a time
+	for _, t := range knowledgeTools(app.Home, record, dir) {
+		offer := &sdk.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Parameters, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: t.ReadOnly}}
+		server.AddTool(offer, func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			turn.Lock()
+			defer turn.Unlock()
+			arguments := json.RawMessage(cmp.Or(string(req.Params.Arguments), "{}"))
+			out, err := t.Run(ctx, app.Home.RedactJSON(arguments))
+			if err != nil {
+				out = strings.TrimSpace(out + "\n" + err.Error())
+			}
+			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: app.Home.Redact(out)}}, IsError: err != nil}, nil
+		})
+	}
+	return server.Run(app.Context(), &sdk.StdioTransport{})
+}
+
+// knowledgeTools are the agent's own, and one for what the agent has in its prompt.
+func knowledgeTools(h *home.Home, r *run.Record, dir string) []agent.Tool {
+	store, library := memory.Open(h, r, dir), skill.Open(h, r, dir)
+	read := agent.NewTool("memory_read", func(_ context.Context, a struct{ Note string }) (string, error) {
+		if a.Note != "" {
+			return store.Note(a.Note)
+		}
+		sections, err := store.Prompt()
+		var all strings.Builder
+		for _, s := range sections {
+			all.WriteString(s.Text + "\n\n")
+		}
+		return cmp.Or(strings.TrimSpace(all.String()), "nothing is remembered yet"), err
+	})
+	tools := []agent.Tool{read, recall.Tool(h, r), skills.List(library), skills.View(library, func(*skill.Skill) {})}
+	for i := range tools {
+		tools[i].ReadOnly = true
+	}
+	if r.MayWrite() {
+		tools = append(tools, memorytool.New(store), skills.Manage(h, r, library))
+	}
+	return slices.DeleteFunc(tools, func(t agent.Tool) bool { return t.Name != read.Name && !r.MayUse(t.Name) })
+}

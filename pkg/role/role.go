@@ -1,0 +1,80 @@
+// Package role reads agents/NAME.md: the instructions, model, tools and skills of a specialist.
+package role
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/frontmatter"
+	"hermes/share"
+)
+
+const fileLimit = 64 << 10
+
+// A Role shapes a run.
+type Role struct {
+	Name, Description string
+	Instructions      string
+	Model             string
+	Tools             []string // tools and families; nil is all
+	Skills            []string
+
+	path  string
+	lines frontmatter.Lines
+}
+
+// Names returns the home's roles and the bundled ones, in order.
+func Names(h *home.Home) (names []string) {
+	own, _ := os.ReadDir(h.Path("agents"))
+	bundled, _ := share.Agents.ReadDir("agents")
+	for _, e := range slices.Concat(own, bundled) {
+		if name, ok := strings.CutSuffix(e.Name(), ".md"); ok && e.Name()[0] != '.' && name != "README" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Find reads a role. The home's hides a bundled one of the same name.
+func Find(h *home.Home, name string) (*Role, error) {
+	if names := Names(h); !slices.Contains(names, name) {
+		return nil, exit.Usage.Errorf("there is no role %q; the roles are %s", name, strings.Join(names, ", "))
+	}
+	path := h.Path("agents", name+".md")
+	source, err := h.ReadText(path, fileLimit)
+	if errors.Is(err, fs.ErrNotExist) {
+		if bundled, missing := share.Agents.ReadFile("agents/" + name + ".md"); missing == nil {
+			source, err = string(bundled), nil
+		}
+	}
+	if err != nil {
+		return nil, exit.Usage.Errorf("%w", err)
+	}
+	var header struct {
+		Description, Model string
+		Tools, Skills      frontmatter.Words
+	}
+	body, lines, err := frontmatter.Strict(path, source, &header, "name", "description", "model", "tools", "skills")
+	if err != nil {
+		return nil, exit.Usage.Errorf("%w", err)
+	}
+	if body == "" {
+		return nil, exit.Usage.Errorf("%s:1: the role has no instructions", path)
+	}
+	if _, given := lines["tools"]; given && header.Tools == nil {
+		header.Tools = []string{} // an empty key must not mean all
+	}
+	return &Role{name, header.Description, body, header.Model, header.Tools, header.Skills, path, lines}, nil
+}
+
+// Blame places err at the line of one of the role's keys.
+func (r *Role) Blame(key string, err error) error {
+	return fmt.Errorf("%s:%d: %w", r.path, r.lines.Of(key), err)
+}

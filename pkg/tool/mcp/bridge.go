@@ -1,0 +1,72 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"time"
+
+	"hermes/pkg/home"
+	"hermes/pkg/internal/child"
+	"hermes/pkg/mcp"
+	"hermes/pkg/run"
+)
+
+// A bridge is one hermes-mcp call that lasts as long as the run, since servers
+// such as a browser keep state from call to call. It takes one call at a time.
+type bridge struct {
+	calls   io.WriteCloser
+	results *json.Decoder
+	stderr  *child.Buffer
+	kill    func()
+	wait    func() error
+}
+
+func (b *bridge) open(h *home.Home, r *run.Record) error {
+	cmd := r.Command(context.Background(), h, "hermes-mcp", "call")
+	stderr := &child.Buffer{Limit: 4 << 10}
+	cmd.Stderr = stderr
+	calls, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	results, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	kill, err := child.Start(cmd)
+	if err == nil {
+		*b = bridge{calls, json.NewDecoder(results), stderr, kill, cmd.Wait}
+	}
+	return err
+}
+
+func (b *bridge) call(ctx context.Context, h *home.Home, r *run.Record, c mcp.Call) (result mcp.Result, err error) {
+	if b.calls == nil {
+		if err := b.open(h, r); err != nil {
+			return result, err
+		}
+	}
+	defer context.AfterFunc(ctx, b.kill)()
+	if err = json.NewEncoder(b.calls).Encode(c); err == nil {
+		err = b.results.Decode(&result)
+	}
+	if err != nil {
+		b.close()
+		return result, fmt.Errorf("hermes-mcp stopped: %s", cmp.Or(b.stderr.String(), err.Error()))
+	}
+	return result, nil
+}
+
+func (b *bridge) close() {
+	if b.calls == nil {
+		return
+	}
+	defer time.AfterFunc(5*time.Second, b.kill).Stop()
+	_ = b.calls.Close()
+	_ = b.wait()
+	b.kill()
+	b.calls = nil
+}

@@ -1,0 +1,113 @@
+// Package mcp gives the agent the tools of Model Context Protocol servers. It
+// starts hermes-mcp when one is called, so that no other run pays for the SDK.
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"hermes/pkg/agent"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/child"
+	"hermes/pkg/llm"
+	"hermes/pkg/mcp"
+	"hermes/pkg/run"
+)
+
+const (
+	gatewayName = "mcp"
+	firstLook   = 15 * time.Second // that a run waits, once, for a new server
+)
+
+// Servers are the configured servers, as one run uses them.
+type Servers struct {
+	Home  *home.Home
+	Run   *run.Record
+	Guard agent.Guard
+
+	bridge bridge
+}
+
+// Tools returns each tool by itself if they are few, and else one that reaches
+// them all. A resumed session keeps the form that its frozen tools have.
+func (s *Servers) Tools(ctx context.Context, frozen []llm.Tool) []agent.Tool {
+	single := func(name string) bool { return strings.HasPrefix(name, "mcp__") }
+	all := s.Run.MayUse(gatewayName)
+	if len(s.Home.Settings.MCP.Servers) == 0 || !all && !slices.ContainsFunc(s.Run.Rights.Tools, single) {
+		return nil
+	}
+	if all && slices.ContainsFunc(frozen, func(t llm.Tool) bool { return t.Name == gatewayName }) {
+		return []agent.Tool{s.gateway()}
+	}
+	ctx, cancel := context.WithTimeout(ctx, firstLook)
+	defer cancel()
+	known, whole, err := s.catalog(ctx, false)
+	if err != nil {
+		s.Home.Warnf("%v", err)
+	}
+	var tools []agent.Tool
+	size := 0
+	for _, t := range known {
+		if slices.ContainsFunc(tools, func(other agent.Tool) bool { return other.Name == t.ID() }) {
+			whole = false // two names differ only in punctuation
+		} else if all || s.Run.MayUse(t.ID()) {
+			size += len(t.ID()) + len(t.Description) + len(t.Parameters)
+			tools = append(tools, agent.Tool{
+				Tool: llm.Tool{Name: t.ID(), Description: t.Description, Parameters: t.Parameters},
+				Run:  func(ctx context.Context, args json.RawMessage) (string, error) { return s.call(ctx, t, args) },
+			})
+		}
+	}
+	if !all || whole && size <= s.Home.Settings.MCP.Inline || slices.ContainsFunc(frozen, func(t llm.Tool) bool { return single(t.Name) }) {
+		return tools
+	}
+	return []agent.Tool{s.gateway()}
+}
+
+// catalog returns the servers' tools, and whether that is all of them. It asks
+// the servers that were never asked, and with retry those that never answered.
+func (s *Servers) catalog(ctx context.Context, retry bool) (tools []mcp.Tool, whole bool, err error) {
+	names := mcp.Servers(s.Home)
+	catalogs := map[string]mcp.Catalog{}
+	var unknown []string
+	for _, name := range names {
+		c, ok := mcp.Cached(s.Home, name)
+		if catalogs[name] = c; !ok || c.Silent && retry {
+			unknown = append(unknown, name)
+		}
+	}
+	if unknown != nil {
+		_, _, err = child.Run(s.Run.Command(ctx, s.Home, "hermes-mcp", append([]string{"list", "--"}, unknown...)...), "")
+		if ctx.Err() != nil {
+			err = errors.New("an MCP server is slow to start; hermes-mcp list waits for it")
+		}
+	}
+	for _, name := range unknown {
+		c, ok := mcp.Cached(s.Home, name)
+		if !ok {
+			c.Silent = true
+			_ = c.Save(s.Home, name) // or each run would wait for it again
+		}
+		catalogs[name] = c
+	}
+	whole = true
+	for _, name := range names {
+		tools, whole = append(tools, catalogs[name].Tools...), whole && !catalogs[name].Silent
+	}
+	return tools, whole, err
+}
+
+func (s *Servers) call(ctx context.Context, t mcp.Tool, args json.RawMessage) (string, error) {
+	result, err := s.bridge.call(ctx, s.Home, s.Run, mcp.Call{Server: t.Server, Tool: t.Name, Arguments: args})
+	if err == nil && result.Failed {
+		return "", errors.New(result.Text)
+	}
+	return result.Text, err
+}
+
+// Close stops the servers that were started.
+func (s *Servers) Close() { s.bridge.close() }

@@ -1,0 +1,84 @@
+// Package toolbox makes tools of the user's own programs.
+package toolbox
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"strings"
+
+	"hermes/pkg/agent"
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/child"
+	"hermes/pkg/run"
+	"hermes/pkg/tool"
+)
+
+// New returns the tools that r may use, and warns of those that are broken.
+// dir gives the folder in which they run.
+func New(h *home.Home, r *run.Record, dir func() string) (tools []agent.Tool) {
+	for _, name := range tool.Own(h) {
+		if !r.MayUse(name) {
+			continue
+		}
+		p, err := read(h, name)
+		if err != nil {
+			h.Warnf("%v; the tool is left out", err)
+			continue
+		}
+		tools = append(tools, agent.Tool{Tool: p.Tool, ReadOnly: p.ReadOnly, Run: func(ctx context.Context, args json.RawMessage) (string, error) {
+			return p.run(ctx, h, r, dir(), args)
+		}})
+	}
+	return tools
+}
+
+// Check returns all that is wrong with the toolbox.
+func Check(h *home.Home) (problems []error) {
+	for _, name := range tool.Own(h) {
+		if _, err := read(h, name); err != nil {
+			problems = append(problems, err)
+		}
+	}
+	return problems
+}
+
+func (p *program) run(ctx context.Context, h *home.Home, r *run.Record, dir string, args json.RawMessage) (string, error) {
+	var value any
+	if err := json.Unmarshal(args, &value); err != nil {
+		return "", err
+	}
+	if err := p.schema.Validate(value); err != nil {
+		return "", fmt.Errorf("the arguments do not fit the schema: %w", err)
+	}
+	if p.Untrusted {
+		if err := r.MarkUntrusted(); err != nil {
+			return "", err
+		}
+	}
+	limit := cmp.Or(p.Timeout, usualTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("stopped after %v", limit))
+	defer cancel()
+	cmd := exec.CommandContext(ctx, p.path)
+	cmd.Dir, cmd.Env = dir, append(h.CommandEnviron(p.PassEnv...), r.Environ()...)
+	cmd.Env = append(cmd.Env, "HERMES_TOOL_DIR="+h.Path("toolbox", p.Name))
+	// Plain JSON, for programs that read it with sed: Go writes <, > and & as escapes.
+	var line strings.Builder
+	decoder, encoder := json.NewDecoder(strings.NewReader(string(args))), json.NewEncoder(&line)
+	decoder.UseNumber()
+	encoder.SetEscapeHTML(false)
+	if err := cmp.Or(decoder.Decode(&value), encoder.Encode(value)); err != nil {
+		return "", err
+	}
+	out, remark, err := child.Run(cmd, line.String())
+	if status := fmt.Sprint("exit status ", int(exit.Of(err))); err != nil && err.Error() != status {
+		err = fmt.Errorf("%s: %w", status, err)
+	}
+	if remark != "" {
+		out += "\nstderr: " + remark
+	}
+	return out, cmp.Or(context.Cause(ctx), err)
+}
