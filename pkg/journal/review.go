@@ -14,6 +14,14 @@ type Grounds struct {
 	Failure string            // how the work failed, if it did
 	Guarded map[string]string // why the skill in a folder is not the reviewer's to change
 	Passing map[string]string // why a program or a host was out of reach, by its name
+	Doubt   string            // any other reason to leave it to the user
+}
+
+func doubted(j *Journal, _ *Change) string {
+	if j.Grounds == nil {
+		return ""
+	}
+	return j.Grounds.Doubt
 }
 
 // unverified keeps what never worked from being saved as the way to do it. What

@@ -73,9 +73,7 @@ func (s *story) review(ctx context.Context, h *home.Home, parent *run.Record) ([
 		system:   strings.TrimSpace(share.Prompt("learn-review") + "\n\n" + known),
 		material: share.Prompt("learn-session", "transcript", transcript, "findings", strings.Join(findings, "\n")),
 		tools:    r.allTools(),
-	}
-	if taught := s.taught(); taught != "" {
-		job.reminder = share.Prompt("learn-undecided", "wish", taught)
+		taught:   s.taught(),
 	}
 	made, err := r.work(ctx, job)
 	if err != nil {
@@ -123,12 +121,12 @@ func (s *story) findings(grounds *journal.Grounds) (lines []string) {
 		lines = append(lines, share.Prompt("learn-open"))
 	}
 	if taught != "" {
-		lines = append(lines, share.Prompt("learn-wish", "wish", taught))
+		lines = append(lines, share.Prompt("learn-wish", "wish", strconv.Quote(taught)))
 	}
 	return lines
 }
 
-// taught returns the last thing that the user taught, quoted, without the protest that led up to it.
+// taught returns the last thing that the user taught, without the protest that led up to it.
 func (s *story) taught() string {
 	wishes := s.wishes()
 	for _, e := range s.events[s.fresh:] {
@@ -143,7 +141,7 @@ func (s *story) taught() string {
 	if protest, rest, ok := strings.Cut(wish, ". "); ok && len(strings.Fields(protest)) <= 4 && corrects(protest+".") {
 		wish = rest
 	}
-	return strconv.Quote(text.Excerpt(wish, 400))
+	return text.Excerpt(wish, 400)
 }
 
 // withdraw archives the learned skills that keep failing.

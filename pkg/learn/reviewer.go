@@ -137,9 +137,7 @@ type assignment struct {
 	system, material string
 	tools            []agent.Tool
 
-	// reminder, if set, is sent once to a model that neither calls a tool nor says
-	// that it found nothing. Small ones tend to carry on the session instead.
-	reminder string
+	taught string // by the user, and not to be passed over in silence
 }
 
 // work puts an assignment to the model, and returns the changes and proposals
@@ -173,10 +171,7 @@ func (r *reviewer) work(ctx context.Context, job assignment) (made []*journal.Ch
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, exit.Limit.Errorf("stopped at the time cap of %v", limit))
 		defer cancel()
 	}
-	answer, err := a.Turn(ctx, llm.Message{Role: llm.User, Content: job.material})
-	if err == nil && replies == 1 && job.reminder != "" && !strings.Contains(strings.ToLower(answer), "nothing") {
-		_, err = a.Turn(ctx, llm.Message{Role: llm.User, Content: job.reminder})
-	}
+	_, err = a.Turn(ctx, llm.Message{Role: llm.User, Content: job.material})
 	if logErr := a.End("", err); logErr != nil {
 		return made, logErr
 	}
@@ -188,5 +183,28 @@ func (r *reviewer) work(ctx context.Context, job assignment) (made []*journal.Ch
 		}
 		err = nil
 	}
+	if err == nil && job.taught != "" && len(made) == 0 && !decided(a.Messages) {
+		r.propose(job.taught)
+	}
 	return made, err
+}
+
+// decided reports whether the model tried to save something, or said that there
+// was nothing to save. Small ones tend to carry on the session instead.
+func decided(messages []llm.Message) bool {
+	return slices.ContainsFunc(messages, func(m llm.Message) bool {
+		return m.Role == llm.Assistant && strings.Contains(strings.ToLower(m.Content), "nothing") ||
+			slices.ContainsFunc(m.ToolCalls, func(c llm.ToolCall) bool {
+				return c.Malformed == "" && (c.Name == "memory" || c.Name == "skill_manage")
+			})
+	})
+}
+
+// propose leaves it to the user whether their own words are a lasting rule.
+func (r *reviewer) propose(words string) {
+	r.memory.Journal.Grounds.Doubt = "the reviewer did not say whether this is a lasting rule"
+	_, err := r.memory.Apply(memory.User, "your own words", memory.Op{Action: memory.Add, Text: words})
+	if err != nil && exit.Of(err) != exit.Refused { // which it is when held, or turned down before
+		r.home.Warnf("%q was not proposed: %v", words, err)
+	}
 }

@@ -3,9 +3,9 @@
 //	usage: learn SUITE [FAMILY...]
 //
 // Each family starts from an empty home. Its learn/ tasks are run; an answer that
-// fails the hidden check draws the family's correction; the session is reviewed,
-// and no proposal is accepted. Its test/ tasks are then run with no knowledge, with
-// what was learned, and with the skill in ceiling/, written with the answers in hand.
+// fails the hidden check draws the family's correction; the session is reviewed. Its
+// test/ tasks are then run with no knowledge, with what was learned, with that and
+// every proposal accepted, and with the skill in ceiling/, written with the answers in hand.
 package main
 
 import (
@@ -22,6 +22,7 @@ import (
 	"strings"
 
 	"hermes/pkg/home"
+	"hermes/pkg/journal"
 	"hermes/pkg/learn/eval"
 	"hermes/pkg/run"
 )
@@ -113,10 +114,18 @@ func (f family) measure(ctx context.Context) (trials []eval.Trial, err error) {
 	}
 	for _, arm := range []eval.Arm{
 		{Name: "none", Home: learned},
-		{Name: "learned", Home: learned, Knows: true, Load: eval.BestSkill(learned)},
-		{Name: "ceiling", Home: ceiling, Knows: true, Load: eval.BestSkill(ceiling)},
+		{Name: "learned", Home: learned, Knows: true},
+		{Name: "accepted", Home: learned, Knows: true},
+		{Name: "ceiling", Home: ceiling, Knows: true},
 	} {
-		arm.Project, arm.Flags = f.work(), confined
+		if arm.Name == "accepted" {
+			if err := acceptAll(learned); err != nil {
+				return nil, err
+			}
+		}
+		if arm.Project, arm.Flags = f.work(), confined; arm.Knows {
+			arm.Load = eval.BestSkill(arm.Home)
+		}
 		for _, task := range slices.Repeat(tasks, *repeat) {
 			trial, err := arm.Try(ctx, task, f.scratch)
 			if err != nil {
@@ -128,6 +137,17 @@ func (f family) measure(ctx context.Context) (trials []eval.Trial, err error) {
 		}
 	}
 	return trials, nil
+}
+
+func acceptAll(h *home.Home) error {
+	j := journal.New(h, nil)
+	proposals, err := j.Pending()
+	for _, p := range proposals {
+		if _, err := j.Accept(p.ID); err != nil { // an earlier one may have taken its place
+			log.Print(err)
+		}
+	}
+	return err
 }
 
 func (f family) newHome(name string) (*home.Home, error) {
