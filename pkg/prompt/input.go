@@ -85,18 +85,23 @@ func NewMessage(words string) *Message {
 func (m *Message) Words() string { return (&session.Event{Message: &m.Message}).Words() }
 
 // AddStdin adds piped input, marked as data.
-func (m *Message) AddStdin(data string) { m.addData("stdin", "", data) }
+func (m *Message) AddStdin(data string) { m.addData("stdin", data) }
 
-// addData numbers the tag if need be, so that data cannot close it and stays verbatim.
-func (m *Message) addData(kind, attributes, data string) {
-	tag := kind
-	for n := 2; strings.Contains(data, "</"+tag+">"); n++ {
-		tag = fmt.Sprint(kind, "-", n+len(data))
+// addData uses a fence that the data cannot close, so that it stays verbatim.
+// Tags would do for large models, but small ones answer by repeating them.
+func (m *Message) addData(source, data string) {
+	longest, run := 2, 0
+	for i := range len(data) {
+		if run++; data[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
 	}
 	if !strings.HasSuffix(data, "\n") {
 		data += "\n"
 	}
-	m.Content += fmt.Sprintf("\n\n<%s%s>\n%s</%[1]s>", tag, attributes, data)
+	fence := strings.Repeat("`", longest+1)
+	m.Content += session.DataHeading + source + ":\n" + fence + "\n" + data + fence
 }
 
 // AddContext adds text that depends on the request but is not the user's.
@@ -127,7 +132,7 @@ func (m *Message) Attach(h *home.Home, path string) error {
 		if err != nil {
 			return err
 		}
-		m.addData("file", fmt.Sprintf(" name=%q", path), s)
+		m.addData(fmt.Sprintf("the file %q", path), s)
 	} else {
 		m.Attachments = append(m.Attachments, llm.Attachment{Name: filepath.Base(path), MediaType: kind, Data: b})
 	}

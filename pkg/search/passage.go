@@ -79,7 +79,8 @@ func passagesOf(e *session.Event) (passages []passage) {
 	}
 	switch {
 	case e.FromUser():
-		own, piped := splitStdin(e.Content)
+		own := e.Words()
+		piped := strings.TrimPrefix(e.Content[len(own):], session.DataHeading+"stdin:")
 		add(said, e.Name, own)
 		add(attached, e.Name, piped)
 	case e.Role == llm.User:
@@ -93,15 +94,6 @@ func passagesOf(e *session.Event) (passages []passage) {
 		add(called, call.Name, arguments(call))
 	}
 	return passages
-}
-
-func splitStdin(content string) (own, piped string) {
-	const opening, closing = "<stdin>\n", "\n</stdin>"
-	start, end := strings.Index("\n"+content, "\n"+opening), strings.LastIndex(content, closing)
-	if start < 0 || end < start+len(opening) {
-		return content, ""
-	}
-	return content[:start] + content[end+len(closing):], content[start+len(opening) : end]
 }
 
 // arguments returns a call's values as plain text: JSON's escapes would glue

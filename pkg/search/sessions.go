@@ -66,8 +66,7 @@ func (c *Session) add(e *session.Event) {
 	c.Count++
 	c.Updated = cmp.Or(e.Time, c.Updated)
 	if c.Snippet == "" && e.FromUser() {
-		own, piped := splitStdin(e.Content)
-		c.Snippet = text.Excerpt(cmp.Or(strings.TrimSpace(own), piped), 100)
+		c.Snippet = text.Excerpt(cmp.Or(strings.TrimSpace(e.Words()), e.Content), 100)
 	}
 	if e.Content != "" || len(e.ToolCalls) == 0 {
 		c.Messages = append(c.Messages, Message{e.Line, c.Updated, e.Role, e.Name, false, e.Content})

@@ -83,11 +83,22 @@ func (e *Event) IsMessage() bool { return e.Type == TypeMessage && e.Message != 
 // FromUser reports whether e holds a person's own words.
 func (e *Event) FromUser() bool { return e.IsMessage() && e.Role == llm.User && !e.Synthetic }
 
+// DataHeading begins each piece of data that follows the words in a user's message.
+const DataHeading = "\n\nInput from "
+
 // Words returns what the user typed, without the piped input and files that follow it.
 func (e *Event) Words() string {
-	words, _, _ := strings.Cut("\n\n"+e.Content, "\n\n<stdin")
-	words, _, _ = strings.Cut(words, "\n\n<file")
-	return strings.TrimPrefix(words, "\n\n")
+	words, _, _ := strings.Cut(e.Content, "\n\n<stdin")
+	for at := 0; ; at++ {
+		i := strings.Index(words[at:], DataHeading)
+		if i < 0 {
+			return words
+		}
+		at += i
+		if _, rest, _ := strings.Cut(words[at+len(DataHeading):], "\n"); strings.HasPrefix(rest, "```") {
+			return words[:at]
+		}
+	}
 }
 
 // Encode returns e as a line of a log.
