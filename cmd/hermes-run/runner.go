@@ -16,6 +16,7 @@ import (
 	"hermes/pkg/llm"
 	"hermes/pkg/llm/provider"
 	"hermes/pkg/memory"
+	"hermes/pkg/outside"
 	"hermes/pkg/policy"
 	"hermes/pkg/prompt"
 	"hermes/pkg/role"
@@ -45,10 +46,11 @@ type runner struct {
 	agent  *agent.Agent
 	parts  []prompt.Part // of the system prompt, if this process built it
 
-	notes   []string       // for the model, with the next message
-	handed  []*skill.Skill // those among the notes
-	checked bool           // --check has passed
-	closers []func()
+	notes    []string         // for the model, with the next message
+	handed   []*skill.Skill   // those among the notes
+	checked  bool             // --check has passed
+	exchange outside.Exchange // the latest, not yet queued
+	closers  []func()
 }
 
 // open wires a session. The caller closes the runner even after an error.
@@ -77,7 +79,7 @@ func (r *runner) open(ctx context.Context, want run.Record) (err error) {
 	if r.record, err = run.Start(h, r.app.Parent, want); err != nil {
 		return err
 	}
-	r.closers = append(r.closers, r.record.End)
+	r.closers = append(r.closers, r.record.End, r.flushOutside)
 	if r.Untrusted {
 		if err := r.record.MarkUntrusted(); err != nil {
 			return err
@@ -206,6 +208,7 @@ func (r *runner) write(e session.Event) error {
 		}
 		event.Msg(e.Type)
 	}
+	r.noteExchange(e)
 	return r.log.write(e)
 }
 

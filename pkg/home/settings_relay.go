@@ -19,11 +19,13 @@ type TelegramSettings struct {
 	URL      string  `toml:"url"`
 	TokenEnv string  `toml:"token_env"`
 	Users    []int64 `toml:"users"` // whose chats count as the user's own
+
+	ListenTokenEnv string `toml:"listen_token_env"` // apart from TokenEnv, whose bot another program may be polling
 }
 
 func defaultRelay() RelaySettings {
 	return RelaySettings{
 		Ntfy:     NtfySettings{URL: "https://ntfy.sh", TokenEnv: "NTFY_TOKEN"},
-		Telegram: TelegramSettings{URL: "https://api.telegram.org", TokenEnv: "TELEGRAM_BOT_TOKEN"},
+		Telegram: TelegramSettings{URL: "https://api.telegram.org", TokenEnv: "TELEGRAM_BOT_TOKEN", ListenTokenEnv: "HERMES_TELEGRAM_TOKEN"},
 	}
 }

@@ -58,11 +58,11 @@ func openMail(h *home.Home, to string) (service, error) {
 		return service{}, exit.Usage.Errorf("there is no sendmail; install a mailer or set relay.sendmail")
 	}
 	return service{send: func(ctx context.Context, m Message) error {
-		return pipe(ctx, letter(to, m), h.CommandEnviron(), sendmail, "-i", "--", to)
+		return pipe(ctx, composeMail(to, m), h.CommandEnviron(), sendmail, "-i", "--", to)
 	}}, nil
 }
 
-func letter(to string, m Message) io.Reader {
+func composeMail(to string, m Message) io.Reader {
 	subject := mime.QEncoding.Encode("utf-8", cmp.Or(m.Title, text.Excerpt(m.Text, 60)))
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "To: %s\nSubject: %s\nAuto-Submitted: auto-generated\nMIME-Version: 1.0\n", to, subject)

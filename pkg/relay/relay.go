@@ -1,4 +1,4 @@
-// Package relay sends text to files, commands, mail and chat services.
+// Package relay sends text to files, commands, mail and chat services, and answers a chat.
 package relay
 
 import (
@@ -86,14 +86,7 @@ func (d *Destination) String() string { return d.name }
 // arrived. The user's secrets are taken out first.
 func (d *Destination) Send(ctx context.Context, m Message) (sent int, err error) {
 	m.Title, m.Text = text.Excerpt(d.home.Redact(m.Title), 200), d.home.Redact(m.Text)
-	parts := []string{m.Text}
-	if d.limit > 0 {
-		parts = split(m.Text, d.limit, d.width)
-	}
-	if len(parts) > mostParts {
-		d.home.Warnf("%s: the text needs %d messages, so it is cut after %d", d, len(parts), mostParts)
-		parts = append(parts[:mostParts], fmt.Sprintf("[cut: %d more parts were not sent]", len(parts)-mostParts))
-	}
+	parts := d.parts(m.Text)
 	for i, part := range parts {
 		if i > 0 {
 			time.Sleep(100 * time.Millisecond) // services keep order only between messages that come apart
@@ -105,6 +98,18 @@ func (d *Destination) Send(ctx context.Context, m Message) (sent int, err error)
 		}
 	}
 	return len(parts), nil
+}
+
+func (d *Destination) parts(s string) []string {
+	if d.limit == 0 {
+		return []string{s}
+	}
+	parts := split(s, d.limit, d.width)
+	if len(parts) > mostParts {
+		d.home.Warnf("%s: the text needs %d messages, so it is cut after %d", d, len(parts), mostParts)
+		parts = append(parts[:mostParts], fmt.Sprintf("[cut: %d more parts were not sent]", len(parts)-mostParts))
+	}
+	return parts
 }
 
 // ReadText reads a message's text, however it was saved.

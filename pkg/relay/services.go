@@ -12,6 +12,7 @@ import (
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
+	"hermes/pkg/internal/target"
 	"hermes/pkg/relay/internal/post"
 	"hermes/pkg/relay/telegram"
 )
@@ -73,7 +74,12 @@ func openNtfy(h *home.Home, address string) (service, error) {
 
 func openTelegram(h *home.Home, address string) (service, error) {
 	set := h.Settings.Relay.Telegram
-	token, err := lookup(h, "", set.TokenEnv)
+	variable := set.TokenEnv
+	// What a chat with the listening bot asked for goes back to that chat.
+	if own := (target.Target{Kind: "telegram", Address: address}); h.Getenv(set.ListenTokenEnv) != "" && (h.Getenv(variable) == "" || address != "" && own.Own(set.Users)) {
+		variable = set.ListenTokenEnv
+	}
+	token, err := lookup(h, "", variable)
 	if err != nil {
 		return service{}, err
 	}
@@ -81,10 +87,13 @@ func openTelegram(h *home.Home, address string) (service, error) {
 		return service{}, err
 	}
 	chat, err := parseChat(address)
-	bot := telegram.Bot{URL: set.URL, Token: token}
+	return telegramService(telegram.Bot{URL: set.URL, Token: token}, chat), cmp.Or(err, post.Check(set.URL))
+}
+
+func telegramService(bot telegram.Bot, chat telegram.Chat) service {
 	return service{limit: telegram.MessageLimit, width: utf16.RuneLen, send: func(ctx context.Context, m Message) error {
 		return bot.Send(ctx, chat, m.Text)
-	}}, cmp.Or(err, post.Check(set.URL))
+	}}
 }
 
 func parseChat(address string) (chat telegram.Chat, err error) {

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"hermes/pkg/llm"
+	"hermes/pkg/outside"
+	"hermes/pkg/session"
+)
+
+// sharesOutside reports whether a person speaks in this run, and lets it be remembered.
+func (r *runner) sharesOutside() bool {
+	person := r.record.Source == session.SourceCLI || r.record.Source == session.SourceRelay
+	return outside.Enabled(r.app.Home) && person && r.record.MayWrite() && !r.record.Rights.NoNetwork && !r.NoLearn && !r.NoSession && !r.Untrusted && !r.DryRun
+}
+
+// noteExchange queues each request with its answer. Piped data, files and tool results stay here.
+func (r *runner) noteExchange(e session.Event) {
+	switch {
+	case !e.IsMessage() || !r.sharesOutside():
+	case e.FromUser():
+		r.queueExchange()
+		r.exchange = outside.Exchange{Session: r.record.Session, Request: e.Words()}
+	case e.Role == llm.Assistant && len(e.ToolCalls) == 0:
+		r.exchange.Answer = e.Content // a failed check may yet bring a better one
+	}
+}
+
+func (r *runner) queueExchange() {
+	if e := r.exchange; e.Request != "" && e.Answer != "" {
+		if err := outside.Queue(r.app.Home, e); err != nil {
+			r.app.Warnf("not kept for outside memory: %v", err)
+		}
+	}
+	r.exchange = outside.Exchange{}
+}
+
+// flushOutside also gives what earlier runs could not send another try.
+func (r *runner) flushOutside() {
+	if !r.sharesOutside() {
+		return
+	}
+	r.queueExchange()
+	if err := outside.FlushLater(r.app.Home); err != nil {
+		r.app.Warnf("outside memory has to wait: %v", err)
+	}
+}

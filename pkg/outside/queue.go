@@ -1,0 +1,121 @@
+package outside
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/rest"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/run"
+)
+
+const (
+	messageLimit = 20_000 // bytes; Honcho takes 25,000 characters
+	mostQueued   = 1000
+	storeTimeout = 2 * time.Minute // a server may ask a model before it answers
+	overdue      = time.Hour
+)
+
+// The queue is a folder with a file for each exchange, named by its time.
+func queuePath(h *home.Home, name string) string { return h.Path("var", "state", "outside", name) }
+
+func queued(h *home.Home) (paths []string) {
+	entries, _ := os.ReadDir(queuePath(h, ""))
+	for _, e := range entries {
+		if strings.HasSuffix(e.Name(), ".json") && e.Name()[0] != '.' {
+			paths = append(paths, queuePath(h, e.Name()))
+		}
+	}
+	return paths
+}
+
+// Queue keeps an exchange until Flush has sent it.
+func Queue(h *home.Home, e Exchange) error {
+	waiting := queued(h)
+	if len(waiting) >= mostQueued {
+		return fmt.Errorf("the queue is at its limit of %d; hermes-relay flush says why", mostQueued)
+	} else if len(waiting) > 0 {
+		if oldest, err := os.Stat(waiting[0]); err == nil && time.Since(oldest.ModTime()) > overdue {
+			h.Warnf("outside memory has taken nothing for over an hour; hermes-relay flush says why")
+		}
+	}
+	e.Request, e.Answer = text.Head(h.Redact(e.Request), messageLimit), text.Head(h.Redact(e.Answer), messageLimit)
+	b, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	return file.Replace(queuePath(h, fmt.Sprintf("%d-%d.json", time.Now().UnixNano(), os.Getpid())), b, 0o600)
+}
+
+// FlushLater starts hermes-relay flush if anything waits, and does not wait for it.
+func FlushLater(h *home.Home) error {
+	if queued(h) == nil {
+		return nil
+	}
+	var user *run.Record // it outlasts the run
+	cmd := user.Command(context.Background(), h, "hermes-relay", "flush", "--quiet")
+	cmd.Dir, cmd.SysProcAttr = h.Dir, &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	go func() { _ = cmd.Wait() }()
+	return nil
+}
+
+// Flush sends what waits, oldest first, and stops at an outage.
+func Flush(ctx context.Context, h *home.Home) (sent int, err error) {
+	if !Enabled(h) {
+		return 0, exit.Usage.Errorf("there is no outside memory; set outside_memory.service")
+	}
+	s, err := open(h)
+	if err != nil {
+		return 0, err
+	}
+	// The time limit starts before the wait, so that flushes do not pile up behind a server that hangs.
+	began := time.Now()
+	unlock, err := file.Lock(queuePath(h, ".lock"))
+	if err != nil {
+		return 0, err
+	}
+	defer unlock()
+	for _, path := range queued(h) {
+		if err := send(ctx, h, s, path, began.Add(storeTimeout)); err != nil {
+			return sent, fmt.Errorf("%s: %w; the queue is kept", h.Settings.Outside.Service, err)
+		}
+		sent, began = sent+1, time.Now()
+	}
+	return sent, nil
+}
+
+// send sets aside an exchange that can never be taken, so that it does not hold up the rest.
+func send(ctx context.Context, h *home.Home, s service, path string, deadline time.Time) error {
+	ctx, cancel := context.WithDeadlineCause(ctx, deadline, fmt.Errorf("no answer within %v", storeTimeout))
+	defer cancel()
+	b, err := file.Read(path, 1<<20)
+	if err != nil {
+		return err
+	}
+	var e Exchange
+	if err = json.Unmarshal(b, &e); err == nil {
+		if err = s.store(ctx, e); err == nil {
+			return os.Remove(path)
+		}
+		hopeless := []int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
+		if status, ok := errors.AsType[*rest.StatusError](err); !ok || !slices.Contains(hopeless, status.Status) {
+			return err
+		}
+	}
+	h.Warnf("%s.rejected was not taken: %v", path, err)
+	return os.Rename(path, path+".rejected")
+}

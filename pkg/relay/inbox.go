@@ -1,0 +1,94 @@
+package relay
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"hermes/pkg/internal/file"
+)
+
+// An inbox is what a restart must know. A message is saved in it before the
+// server may forget it, and leaves only when its whole reply has been sent.
+type inbox struct {
+	Offset   int64             `json:"offset"`
+	Letters  []letter          `json:"letters"`
+	Sessions map[string]string `json:"sessions"` // names, by chat
+
+	path string
+	mu   sync.Mutex
+}
+
+// A letter is a message on its way to being answered.
+type letter struct {
+	ID   int64  `json:"id"`
+	From int64  `json:"from"`
+	Chat string `json:"chat"` // CHAT or CHAT:THREAD
+	Text string `json:"text"`
+
+	Since    *int     `json:"since,omitempty"` // the last line of the session's log when work began
+	Answered bool     `json:"answered,omitempty"`
+	Unsent   []string `json:"unsent,omitempty"` // parts of the reply
+}
+
+func openInbox(path string) (*inbox, error) {
+	in := &inbox{path: path}
+	b, err := file.Read(path, 256<<20)
+	if err == nil {
+		err = json.Unmarshal(b, in)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w; without the file, chats begin afresh", path, err)
+	}
+	if in.Sessions == nil {
+		in.Sessions = map[string]string{}
+	}
+	return in, nil
+}
+
+// change makes a change and saves it.
+func (in *inbox) change(f func()) error {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	f()
+	b, err := json.Marshal(in)
+	if err != nil {
+		return err
+	}
+	return file.Replace(in.path, b, 0o600)
+}
+
+// first returns the oldest letter of a chat, and the name of the chat's session.
+func (in *inbox) first(chat string) (l letter, session string, ok bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	i := slices.IndexFunc(in.Letters, func(l letter) bool { return l.Chat == chat })
+	if i < 0 {
+		return l, "", false
+	}
+	return in.Letters[i], in.Sessions[chat], true
+}
+
+// put saves a letter's progress, or drops it if it is done.
+func (in *inbox) put(l letter, session string) error {
+	return in.change(func() {
+		in.Sessions[l.Chat] = session
+		i := slices.IndexFunc(in.Letters, func(old letter) bool { return old.ID == l.ID })
+		if in.Letters[i] = l; l.Answered && len(l.Unsent) == 0 {
+			in.Letters = slices.Delete(in.Letters, i, i+1)
+		}
+	})
+}
+
+// chats returns those that have letters.
+func (in *inbox) chats() (chats []string) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for _, l := range in.Letters {
+		chats = append(chats, l.Chat)
+	}
+	return chats
+}

@@ -1,0 +1,68 @@
+package relay
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"hermes/pkg/run/ask"
+)
+
+const patience = time.Hour
+
+// A question waits for a chat's next message.
+type question struct {
+	ask.Question
+	answer chan string
+}
+
+func (c *chat) ask(ctx context.Context, asked ask.Question) (string, error) {
+	q := &question{asked, make(chan string, 1)}
+	c.mu.Lock()
+	c.pending = q
+	c.mu.Unlock()
+	defer func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.pending == q {
+			c.pending = nil
+		}
+	}()
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if _, err := c.out.Send(ctx, Message{Text: q.String()}); err != nil {
+		c.home.Warnf("a question could not be asked: %v", err)
+		return "", err
+	}
+	select {
+	case answer := <-q.answer:
+		return answer, nil
+	case <-ctx.Done():
+		return "", ask.ErrNobody
+	}
+}
+
+func (q *question) String() string {
+	how := strings.Join(q.Choices, " / ")
+	if len(q.Rules) > 0 {
+		how = "Answer yes or no; or session or always, to allow " + strings.Join(q.Rules, " and ")
+	}
+	return strings.Join(slices.DeleteFunc([]string{q.Text, q.Detail, how}, func(s string) bool { return s == "" }), "\n\n")
+}
+
+// interpret reads a message as the answer. To a request for approval, all but a
+// plain yes is a no, and other words are then a message in their own right.
+func (q *question) interpret(text string) (answer string, understood bool) {
+	if len(q.Rules) == 0 {
+		return text, true
+	}
+	switch word := strings.Trim(command(text), "/.!"); word {
+	case "y", "yes", ask.Once:
+		return ask.Once, true
+	case ask.Session, ask.Always, ask.No:
+		return word, true
+	default:
+		return ask.No, word == "n"
+	}
+}

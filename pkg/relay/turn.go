@@ -1,0 +1,112 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"hermes/pkg/internal/child"
+	"hermes/pkg/llm"
+	"hermes/pkg/run"
+	"hermes/pkg/run/ask"
+	"hermes/pkg/session"
+	"hermes/share"
+)
+
+const grace = 5 * time.Second
+
+// afterGrace returns a context that ends a little later than ctx.
+func afterGrace(ctx context.Context) (context.Context, func()) {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	forget := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return later, func() {
+		forget()
+		cancel()
+	}
+}
+
+// history returns the messages of a session, once a run that was just killed has let go of it.
+func (c *chat) history(ctx context.Context, name string) []session.Event {
+	path, err := session.Find(c.home, name)
+	if err != nil {
+		return nil
+	}
+	for limit := time.Now().Add(grace); session.Busy(path) && time.Now().Before(limit) && ctx.Err() == nil; {
+		time.Sleep(50 * time.Millisecond)
+	}
+	events, _ := session.Read(c.home, path) // hermes-run will report a log that cannot be read
+	return slices.DeleteFunc(events, func(e session.Event) bool { return !e.IsMessage() })
+}
+
+func lastLine(events []session.Event) int {
+	if len(events) == 0 {
+		return 0
+	}
+	return events[len(events)-1].Line
+}
+
+// answer returns the reply to a letter. The log says how far an earlier process
+// got with it, so that what was done is not done twice.
+func (c *chat) answer(ctx context.Context, l letter, name string) string {
+	prompt := l.Text
+	since := slices.DeleteFunc(c.history(ctx, name), func(e session.Event) bool { return e.Line <= *l.Since })
+	if slices.ContainsFunc(since, func(e session.Event) bool { return e.FromUser() }) {
+		if last := since[len(since)-1]; last.Role == llm.Assistant && len(last.ToolCalls) == 0 && last.Content != "" {
+			return last.Content
+		}
+		prompt = share.Prompt("relay-resume")
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	c.setStop(stop)
+	defer c.setStop(nil)
+	go func() {
+		for ctx.Err() == nil && c.bot.Typing(ctx, c.to) == nil {
+			_ = pause(ctx, 4*time.Second)
+		}
+	}()
+	answer, err := c.run(ctx, name, prompt)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return "Stopped."
+	case err != nil:
+		c.home.Warnf("%s: %v", c.out, err)
+		return strings.TrimSpace(answer + "\n\n" + err.Error())
+	}
+	return cmp.Or(answer, "(no answer)")
+}
+
+func (c *chat) setStop(stop func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.stop = stop
+}
+
+// run starts hermes-run under a record whose questions come to the chat.
+func (c *chat) run(ctx context.Context, name, prompt string) (string, error) {
+	channel, hangUp, err := ask.Serve(c.user)
+	if err != nil {
+		return "", err
+	}
+	defer hangUp()
+	// A child takes its back end from its parent, not from the settings.
+	root, err := run.Start(c.home, nil, run.Record{Source: session.SourceRelay, Channel: channel, Rights: run.Rights{Backend: c.home.Settings.Terminal.Backend}})
+	if err != nil {
+		return "", err
+	}
+	defer root.End()
+	which := "--resume="
+	if _, err := session.Find(c.home, name); errors.Is(err, session.ErrNotFound) {
+		which = "--name="
+	}
+	cmd := root.Command(ctx, c.home, "hermes-run", "--source="+session.SourceRelay, which+name)
+	cmd.Env = append(cmd.Env, Variable+"="+c.out.name)
+	answer, remark, err := child.Run(cmd, prompt)
+	if remark != "" {
+		c.home.Warnf("%s: %s", c.out, remark)
+	}
+	return answer, err
+}

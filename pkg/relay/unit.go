@@ -1,0 +1,35 @@
+package relay
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"hermes/pkg/home"
+)
+
+// Status 2 means bad settings or a second poller, which a restart would not mend.
+// With KillMode=mixed the listener stops its own runs, and knows that they are unfinished.
+const unit = `[Unit]
+Description=Hermes on Telegram
+
+[Service]
+Environment=%s %s
+WorkingDirectory=~
+ExecStart=%s -p %s listen
+KillMode=mixed
+Restart=always
+RestartSec=10
+RestartPreventExitStatus=2
+SuccessExitStatus=143
+
+[Install]
+WantedBy=default.target
+`
+
+// Unit returns a systemd user unit in which program, which is hermes-relay, listens for this home.
+func Unit(h *home.Home, program string) string {
+	quote := func(s string) string { return strconv.Quote(strings.ReplaceAll(s, "%", "%%")) }
+	return fmt.Sprintf(unit, quote("HERMES_HOME="+h.Dir), quote("PATH="+os.Getenv("PATH")), quote(program), h.Profile)
+}
