@@ -91,9 +91,9 @@ func fetch(ctx context.Context, u *url.URL, g guard, whole bool) (*Page, error) 
 		return nil, rest.Unreachable(ctx, err)
 	}
 	page := &Page{URL: resp.Request.URL.Redacted(), Cut: len(body) > pageLimit}
-	done := make(chan error, 1)
+	contentType, at, done := resp.Header.Get("Content-Type"), resp.Request.URL, make(chan error, 1)
 	go func() { // the libraries take no context, and a page can be made to keep them busy
-		done <- page.read(body[:min(len(body), pageLimit)], resp.Header.Get("Content-Type"), resp.Request.URL, whole)
+		done <- page.read(body[:min(len(body), pageLimit)], contentType, at, whole)
 	}()
 	select {
 	case err := <-done:
