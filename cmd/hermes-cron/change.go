@@ -1,20 +1,14 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
 	"maps"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"reflect"
 	"time"
 
 	"hermes/cmd/internal/cli"
-	"hermes/cmd/internal/tty"
 	"hermes/pkg/cron"
-	"hermes/pkg/exit"
 	"hermes/pkg/job"
 )
 
@@ -132,37 +126,15 @@ func (c *editCmd) Run(app *cli.App) error {
 	return (&named{names}).update(app, values, notes...)
 }
 
-// inEditor edits a copy, so that no tick meets half a job.
 func inEditor(app *cli.App, name string) error {
-	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
-	if app.Parent != nil || editor == "" && !tty.Stdin.Is() {
-		return exit.Usage.Errorf("say what to change, or set $EDITOR")
-	}
-	before, err := os.ReadFile(job.Path(app.Home, name))
+	path := job.Path(app.Home, name)
+	before, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "hermes-job-")
-	if err != nil {
-		return err
-	}
-	draft := filepath.Join(dir, name+".md")
-	if err := os.WriteFile(draft, before, 0o600); err != nil {
-		return err
-	}
-	app.Context()
-	app.OnInterrupt(func() {}) // Ctrl-C is the editor's
-	cmd := exec.Command("/bin/sh", "-c", cmp.Or(editor, "vi")+` "$@"`, "sh", draft)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	failed := cmd.Run()
-	after, err := os.ReadFile(draft)
-	if err = cmp.Or(failed, err); err == nil {
-		err = (&named{[]string{name}}).each(app, func(store *job.Store, name string) error { return store.Save(name, before, after) })
-	}
-	if err != nil && !bytes.Equal(before, after) {
-		return fmt.Errorf("%w\nyour version is kept in %s", err, draft)
-	}
-	if err := cmp.Or(err, os.RemoveAll(dir)); err != nil {
+	if err := app.Edit(path, before, func(after []byte) error {
+		return (&named{[]string{name}}).each(app, func(store *job.Store, name string) error { return store.Save(name, before, after) })
+	}); err != nil {
 		return err
 	}
 	return changed(app, name)

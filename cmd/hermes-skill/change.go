@@ -2,9 +2,7 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -35,7 +33,7 @@ func (c *newCmd) Run(app *cli.App) (err error) {
 		return report(app, change, err)
 	}
 	if tty.Stdin.Is() && c.Description == "" {
-		return inEditor(app, "SKILL.md", []byte("---\ndescription:\n---\n\n"+outline), func(b []byte) error { return create(string(b)) })
+		return app.Edit("SKILL.md", []byte("---\ndescription:\n---\n\n"+outline), func(b []byte) error { return create(string(b)) })
 	}
 	var content string
 	if !tty.Stdin.Is() {
@@ -78,43 +76,12 @@ func (c *editCmd) Run(app *cli.App) error {
 		if err != nil {
 			return nil, err
 		}
-		err = inEditor(app, filepath.Base(cmp.Or(c.File, "SKILL.md")), before, func(after []byte) (err error) {
+		err = app.Edit(filepath.Base(cmp.Or(c.File, "SKILL.md")), before, func(after []byte) (err error) {
 			change, err = l.Save(flags.Reason, s, c.File, before, after)
 			return err
 		})
 		return change, err
 	})
-}
-
-// inEditor lets the user edit a copy, so that no lock is held while they think.
-// The copy is kept if it cannot be saved.
-func inEditor(app *cli.App, name string, content []byte, save func([]byte) error) error {
-	if err := app.Parent.UserOnly("opening an editor"); err != nil {
-		return err
-	}
-	dir, err := os.MkdirTemp("", "hermes-skill-")
-	if err != nil {
-		return err
-	}
-	draft := filepath.Join(dir, name)
-	if err := os.WriteFile(draft, content, 0o600); err != nil {
-		return err
-	}
-	app.Context()
-	app.OnInterrupt(func() {}) // Ctrl-C is the editor's
-	editor := exec.Command("sh", "-c", cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")+` "$1"`, "sh", draft)
-	editor.Stdin, editor.Stdout, editor.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err = editor.Run(); err != nil {
-		err = fmt.Errorf("the editor failed: %w", err)
-	}
-	edited, unread := os.ReadFile(draft)
-	if err = cmp.Or(err, unread); err == nil {
-		err = save(edited)
-	}
-	if err != nil && string(edited) != string(content) {
-		return fmt.Errorf("%w\nyour text is kept in %s", err, draft)
-	}
-	return cmp.Or(err, os.RemoveAll(dir))
 }
 
 type writeFileCmd struct {
