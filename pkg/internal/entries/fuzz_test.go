@@ -1,0 +1,29 @@
+package entries
+
+import (
+	"slices"
+	"testing"
+)
+
+// Whatever a file holds, adding an entry keeps the others, and taking it out again leaves them as they were.
+func FuzzAddAndRemove(f *testing.F) {
+	for _, s := range []string{"a\n§\nb", "\uFEFF# h\r\n- a\r\n  b\r\n- c", "\xff\xfea\x00\n\x00", "§\n\n§\n\xf1"} {
+		f.Add([]byte(s))
+	}
+	const fresh = "a fact that no file has"
+	f.Fuzz(func(t *testing.T, b []byte) {
+		file := Parse(b)
+		before := file.Texts()
+		if slices.Contains(before, fresh) {
+			return
+		}
+		file.Add(fresh)
+		added := Parse(file.Bytes())
+		if !slices.Equal(added.Texts(), append(slices.Clone(before), fresh)) {
+			t.Fatalf("%q became %q", before, added.Texts())
+		}
+		if added.Remove(fresh); !slices.Equal(Parse(added.Bytes()).Texts(), before) {
+			t.Fatalf("%q came back as %q", before, Parse(added.Bytes()).Texts())
+		}
+	})
+}
