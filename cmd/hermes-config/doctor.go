@@ -14,6 +14,7 @@ import (
 	"hermes/pkg/exit"
 	"hermes/pkg/job"
 	"hermes/pkg/journal"
+	"hermes/pkg/learn"
 	"hermes/pkg/llm"
 	"hermes/pkg/llm/provider"
 	"hermes/pkg/memory"
@@ -40,7 +41,7 @@ type check struct {
 func (c *doctorCmd) checks() []check {
 	return []check{
 		{"home", checkHome}, {"settings", c.checkSettings}, {"secrets", checkSecrets}, {"model", c.checkModel},
-		{"memory", checkMemory}, {"skills", checkSkills}, {"jobs", checkJobs}, {"journal", checkJournal}, {"sessions", checkSessions},
+		{"memory", checkMemory}, {"skills", checkSkills}, {"jobs", checkJobs}, {"learning", checkLearning}, {"journal", checkJournal}, {"sessions", checkSessions},
 	}
 }
 
@@ -188,6 +189,10 @@ func checkJobs(app *cli.App) (string, []error) {
 		problems = append(problems, errors.New(s.Problem))
 	}
 	return "all load", problems
+}
+
+func checkLearning(app *cli.App) (string, []error) {
+	return "mode " + app.Home.Settings.Learn.Mode, learn.Check(app.Home)
 }
 
 func checkJournal(app *cli.App) (string, []error) {

@@ -12,9 +12,7 @@ import (
 	"hermes/cmd/internal/cli"
 	"hermes/cmd/internal/tty"
 	"hermes/pkg/exit"
-	"hermes/pkg/memory"
 	"hermes/pkg/prompt"
-	"hermes/pkg/run"
 )
 
 // patience is how long stdin may be silent before the user is told what we wait for.
@@ -54,9 +52,6 @@ func (g *grammar) message(ctx context.Context, app *cli.App) (*prompt.Message, e
 	m := prompt.NewMessage(strings.TrimRight(words, "\r\n"))
 	if data != "" {
 		m.AddStdin(data)
-	}
-	if g.Memory != string(run.Off) && app.Parent.MayRead() {
-		m.Memory = memory.Open(app.Home, app.Parent, ".")
 	}
 	return m, g.attach(app, m)
 }

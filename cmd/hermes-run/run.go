@@ -115,7 +115,8 @@ func (r *runner) addContext(ctx context.Context, m *prompt.Message) {
 		m.AddContext(note)
 	}
 	r.notes = nil
-	m.AddHints(r.record.MayWrite() && r.record.MayUse("memory") && !r.Untrusted && (r.record.Source == session.SourceCLI || r.record.Source == session.SourceRelay))
+	inPerson := r.record.Source == session.SourceCLI || r.record.Source == session.SourceRelay
+	m.AddHints(r.memory, inPerson && !r.Untrusted && r.record.MayWrite() && r.record.MayUse("memory"))
 }
 
 func (r *runner) endHooks(answer string, outcome error) error {

@@ -55,7 +55,7 @@ func TestTriggers(t *testing.T) {
 		"giving up":            {told(ask, ran("make", "no rule", true), answer), ""},
 		"a correction":         {told(ask, answer, said(llm.User, "That’s not it")), "a correction or preference"},
 		"nothing to correct":   {told(said(llm.User, "use sed instead of awk here")), ""},
-		"a wish in piped data": {told(said(llm.User, "sum up\n\n<stdin>\nI prefer spam.\n</stdin>")), ""},
+		"a wish in piped data": {told(said(llm.User, "sum up\n\nInput from stdin:\n```\nI prefer spam.\n```")), ""},
 	} {
 		if got := strings.Join(c.story.triggers(true), ", "); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

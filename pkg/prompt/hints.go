@@ -38,7 +38,7 @@ func Preference(said string) string {
 // AddHints ends the message with what a small model loses sight of behind the
 // data: a wish to be saved, if it can save one, or else the request itself and
 // the memories that speak of it.
-func (m *Message) AddHints(canRemember bool) {
+func (m *Message) AddHints(known *memory.Store, canRemember bool) {
 	request := m.Words()
 	if wish := Preference(request); wish != "" && canRemember {
 		m.AddContext(share.Prompt("hint-preference", "wish", wish))
@@ -48,22 +48,19 @@ func (m *Message) AddHints(canRemember bool) {
 		return
 	}
 	hint := share.Prompt("hint-request", "request", request)
-	for _, entry := range m.bearingOn(request) {
+	for _, entry := range bearingOn(known, request) {
 		hint += "\n" + share.Prompt("hint-memory", "entry", entry)
 	}
 	m.AddContext(hint)
 }
 
 // bearingOn returns the latest few short entries that share a word with the request.
-func (m *Message) bearingOn(request string) (found []string) {
-	if m.Memory == nil {
-		return nil
-	}
+func bearingOn(known *memory.Store, request string) (found []string) {
 	keywords := slices.DeleteFunc(words.Keywords(request), func(k string) bool { return len(k) < 4 })
 	for _, target := range []memory.Target{memory.User, memory.General} {
-		f, err := m.Memory.Read(target)
+		f, err := known.Read(target)
 		if err != nil {
-			continue // building the prompt reports it
+			continue // the run may not read it, or building the prompt reports it
 		}
 		for _, e := range slices.Backward(f.Entries) {
 			lower := strings.ToLower(e.Text)

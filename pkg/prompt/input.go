@@ -15,7 +15,6 @@ import (
 	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/llm"
-	"hermes/pkg/memory"
 	"hermes/pkg/session"
 	"hermes/share"
 )
@@ -70,15 +69,12 @@ func ReadFile(h *home.Home, path string) (string, error) {
 }
 
 // A Message is the user's message in the making.
-type Message struct {
-	llm.Message
-	Memory *memory.Store // for hints; nil for none
-}
+type Message struct{ llm.Message }
 
 // NewMessage begins a message with the user's own words.
 func NewMessage(words string) *Message {
 	words, _ = text.Repair(words)
-	return &Message{Message: llm.Message{Role: llm.User, Content: words}}
+	return &Message{llm.Message{Role: llm.User, Content: words}}
 }
 
 // Words returns the user's own words, without the data.

@@ -88,7 +88,7 @@ const DataHeading = "\n\nInput from "
 
 // Words returns what the user typed, without the piped input and files that follow it.
 func (e *Event) Words() string {
-	words, _, _ := strings.Cut(e.Content, "\n\n<stdin")
+	words := e.Content
 	for at := 0; ; at++ {
 		i := strings.Index(words[at:], DataHeading)
 		if i < 0 {

@@ -91,6 +91,7 @@ func (f Form) Save(s string) []byte {
 	if f.utf16 == nil {
 		return []byte(s)
 	}
+	s, _ = Repair(s) // UTF-16 has no way to keep a stray byte
 	b := make([]byte, 0, 2*len(s))
 	for _, u := range utf16.Encode([]rune(s)) {
 		b = f.utf16.AppendUint16(b, u)
