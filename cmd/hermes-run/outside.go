@@ -1,10 +1,26 @@
 package main
 
 import (
+	"context"
+
 	"hermes/pkg/llm"
 	"hermes/pkg/outside"
+	"hermes/pkg/prompt"
 	"hermes/pkg/session"
 )
+
+// addOutside attaches what outside memory recalls. A delegate has what its parent chose to tell it.
+func (r *runner) addOutside(ctx context.Context, m *prompt.Message) {
+	h, source := r.app.Home, r.record.Source
+	if !outside.Enabled(h) || r.DryRun || !r.record.MayRead() || r.record.Rights.NoNetwork || source == session.SourceDelegate || source == session.SourceLearn {
+		return
+	}
+	recalled, err := outside.Recall(ctx, h, r.record, m.Words())
+	if err != nil && ctx.Err() == nil {
+		r.app.Warnf("going on without %s: %v", h.Settings.Outside.Service, err)
+	}
+	m.AddContext(recalled)
+}
 
 // sharesOutside reports whether a person speaks in this run, and lets it be remembered.
 func (r *runner) sharesOutside() bool {

@@ -110,6 +110,7 @@ func (r *runner) addContext(ctx context.Context, m *prompt.Message) {
 		}
 		m.AddContext(recalled)
 	}
+	r.addOutside(ctx, m)
 	r.addSkills(ctx, m)
 	for _, note := range r.notes {
 		m.AddContext(note)
