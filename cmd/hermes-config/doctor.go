@@ -21,6 +21,8 @@ import (
 	"hermes/pkg/policy"
 	"hermes/pkg/session"
 	"hermes/pkg/skill"
+	"hermes/pkg/tool"
+	"hermes/pkg/tool/toolbox"
 	"hermes/share"
 )
 
@@ -41,7 +43,8 @@ type check struct {
 func (c *doctorCmd) checks() []check {
 	return []check{
 		{"home", checkHome}, {"settings", c.checkSettings}, {"secrets", checkSecrets}, {"model", c.checkModel},
-		{"memory", checkMemory}, {"skills", checkSkills}, {"jobs", checkJobs}, {"learning", checkLearning}, {"journal", checkJournal}, {"sessions", checkSessions},
+		{"memory", checkMemory}, {"skills", checkSkills}, {"agents", checkAgents}, {"jobs", checkJobs},
+		{"learning", checkLearning}, {"journal", checkJournal}, {"sessions", checkSessions},
 	}
 }
 
@@ -181,6 +184,11 @@ func checkMemory(app *cli.App) (string, []error) {
 func checkSkills(app *cli.App) (string, []error) {
 	dir, _ := cli.Getwd() // checkMemory has reported a failure
 	return "all load", skill.Check(app.Home, dir)
+}
+
+func checkAgents(app *cli.App) (string, []error) {
+	dir, _ := cli.Getwd()
+	return "roles and toolbox", slices.Concat(tool.CheckRoles(app.Home, dir), toolbox.Check(app.Home))
 }
 
 func checkJobs(app *cli.App) (string, []error) {

@@ -187,6 +187,8 @@ func toLiteral(t reflect.Type, values []string) (string, error) {
 		return err == nil && len(v) == 1
 	}
 	switch {
+	case t.Kind() == reflect.Slice && t.Elem().Kind() != reflect.String && !strings.HasPrefix(strings.Join(values, ""), "["):
+		return toLiteral(reflect.TypeFor[bool](), []string{"[" + strings.Join(values, ", ") + "]"}) // any type that is written bare
 	case t.Kind() == reflect.Slice && (len(values) != 1 || !strings.HasPrefix(values[0], "[") || !isTOML(values[0])):
 		return encodeValue(append([]string{}, values...)), nil
 	case len(values) != 1:

@@ -123,6 +123,8 @@ func describe(t reflect.Type) string {
 		return "a whole number"
 	case k == reflect.Float64:
 		return "a number"
+	case k == reflect.Slice && t.Elem().Kind() != reflect.String:
+		return "a list of numbers, like [1, 2]"
 	case k == reflect.Slice:
 		return `a list, like ["a", "b"]`
 	}
