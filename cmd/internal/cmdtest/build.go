@@ -62,6 +62,17 @@ func Bin(t testing.TB) string {
 // developer's is in it but PATH, and no model server is looked for.
 func Environ(t testing.TB, work string) []string {
 	t.Helper()
+	// A detached reviewer may still be writing when the folder is to be removed.
+	t.Cleanup(func() {
+		if !Idle(work) {
+			t.Errorf("processes are left: %q", survivors(filepath.Join(work, "home")))
+		}
+	})
+	return environ(t, work)
+}
+
+func environ(t testing.TB, work string) []string {
+	t.Helper()
 	home := filepath.Join(work, "home")
 	if err := os.MkdirAll(filepath.Join(home, ".hermes"), 0o700); err != nil {
 		t.Fatal(err)
@@ -78,4 +89,21 @@ func Environ(t testing.TB, work string) []string {
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.org",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.org",
 	}
+}
+
+// Idle waits until no process has work/home as its home, and reports whether that came about.
+func Idle(work string) bool {
+	return Eventually(func() bool { return survivors(filepath.Join(work, "home")) == nil })
+}
+
+// survivors returns the processes that have the given home, where /proc can tell.
+func survivors(home string) (commands []string) {
+	paths, _ := filepath.Glob("/proc/[0-9]*/environ")
+	for _, path := range paths {
+		if env, _ := os.ReadFile(path); strings.Contains(string(env), "HOME="+home+"\x00") {
+			command, _ := os.ReadFile(filepath.Dir(path) + "/cmdline")
+			commands = append(commands, string(command))
+		}
+	}
+	return commands
 }

@@ -43,7 +43,7 @@ func Scripts(t *testing.T, dir string, extra ...Commands) {
 		Cmds:      commands,
 		Condition: condition,
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, Environ(t, env.WorkDir)...)
+			env.Vars = append(env.Vars, environ(t, env.WorkDir)...)
 			return nil
 		},
 	})

@@ -89,8 +89,8 @@ func TestSoak(t *testing.T) {
 		s.sh("rm -f ballast")
 	}
 
-	if !cmdtest.Eventually(func() bool { return s.survivors() == nil }) {
-		t.Errorf("processes are left: %q", s.survivors())
+	if !cmdtest.Idle(s.dir) {
+		t.Error("processes are left")
 	}
 	total := 0
 	for proof, words := range acknowledged {
@@ -107,15 +107,4 @@ func TestSoak(t *testing.T) {
 	}
 	s.sh(`hermes-mem add last; hermes-learn undo; hermes-learn review --queue; hermes-run -n --no-learn again`)
 	t.Logf("seed %d: %d commands, %d acknowledged writes all found, %d firings in %d minutes", seed, 9*rounds, total, len(firings), rounds)
-}
-
-// survivors returns the processes that have this scratch's home, where /proc can tell.
-func (s *scratch) survivors() (commands []string) {
-	for _, path := range must(filepath.Glob("/proc/[0-9]*/environ")) {
-		if env, _ := os.ReadFile(path); bytes.Contains(env, []byte("HOME="+s.dir+"/home")) {
-			command, _ := os.ReadFile(filepath.Dir(path) + "/cmdline")
-			commands = append(commands, string(command))
-		}
-	}
-	return commands
 }
