@@ -35,7 +35,7 @@ linters:
           files: ["**/pkg/policy/**", "**/pkg/shell/**", "**/pkg/search/**", "**/pkg/web/**", "**/pkg/mcp/**", "**/pkg/outside/**"]
           list-mode: lax
           deny: [{pkg: hermes/, desc: it is in a higher layer}]
-          allow: [hermes/pkg/policy, hermes/pkg/shell, hermes/pkg/search, hermes/pkg/web, hermes/pkg/mcp, hermes/pkg/outside, hermes/pkg/memory, hermes/pkg/skill, hermes/pkg/job, hermes/pkg/role, hermes/pkg/session, hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
+          allow: [hermes/pkg/policy, hermes/pkg/shell, hermes/pkg/search, hermes/pkg/web, hermes/pkg/mcp, hermes/pkg/outside, hermes/pkg/memory, hermes/pkg/skill, hermes/pkg/job, hermes/pkg/role, hermes/pkg/session, hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share, hermes/contrib/sshtest]
         memory-layer:
           files: ["**/pkg/memory/**", "**/pkg/skill/**", "**/pkg/job/**", "**/pkg/role/**", "**/pkg/session/**"]
           list-mode: lax
