@@ -81,7 +81,7 @@ func TestLivePreference(t *testing.T) {
 	}
 }
 
-// TestLiveAPIs carries one conversation through each API of a local server.
+// TestLiveAPIs makes a tool call through each API of a local server, then takes the conversation to the next.
 func TestLiveAPIs(t *testing.T) {
 	h := newLiveHome(t, t.TempDir())
 	var dry struct{ Model string }
@@ -101,11 +101,15 @@ func TestLiveAPIs(t *testing.T) {
 				t.Fatal(err)
 			}
 			word := fmt.Sprint("heron", 417*(i+1))
-			if err := os.WriteFile(filepath.Join(h.dir, "work", "word"+api), []byte(word), 0o600); err != nil {
+			if err := os.WriteFile(filepath.Join(h.dir, "work", "word.txt"), []byte(word), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			session := map[bool]string{true: "--name", false: "--resume"}[i == 0]
-			log, err := h.run("", "hermes-run", "--json", "--tools=terminal", session, "apis", "Run this command and tell me its output: cat word"+api)
+			if i > 0 {
+				if _, err := h.run("", "hermes-run", "-c", "--tools=none", "What was the output?"); err != nil {
+					t.Errorf("continuing the conversation of %s: %v", apis[i-1], err)
+				}
+			}
+			log, err := h.run("", "hermes-run", "--json", "--tools=terminal", "Run this command and tell me its output: cat word.txt")
 			if err != nil || !regexp.MustCompile(`"role":"tool".*`+word+`.*\n.*"role":"assistant".*`+word).MatchString(log) {
 				t.Errorf("%v:\n%s", err, log)
 			}

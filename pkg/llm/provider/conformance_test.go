@@ -64,6 +64,7 @@ func TestConformance(t *testing.T) {
 		}
 		run("text", nil, say("héllo"), d.usage, d.done, "ask", `want text="héllo" shown="héllo"`, "want usage=30/20/0/4", "sent Be brief.")
 		run("a line of a megabyte", nil, say(strings.Repeat("x", 1<<20)), d.done, "ask", "want exit=0")
+		run("a call as text", nil, say(`<tool_call>{\"name\":\"ls\",\"arguments\":{}}</tool_call>`), d.done, "ask", `want text=""`, "want ls{}")
 		run("cut off", nil, say("par"), d.cutOff, "ask", "want exit=1", "want cut off")
 		run("empty", nil, d.done, "ask", "want exit=1", "want empty")
 		run("broken off", nil, say("par"), call(1), "ask", "want exit=75")

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"hermes/pkg/llm"
+	"hermes/pkg/llm/internal/textcall"
 	"hermes/pkg/llm/internal/wire"
 )
 
@@ -122,6 +123,11 @@ func (e *endpoint) attempt(ctx context.Context, req llm.Request) (*llm.Reply, er
 	reply = cmp.Or(reply, &llm.Reply{})
 	reply.Model = e.target.Name
 	m := &reply.Message
+	if len(m.ToolCalls) == 0 { // local servers miss calls whichever API they speak
+		if m.Content, m.ToolCalls = textcall.Recover(&req, m.Content); m.ToolCalls != nil {
+			m.Native = nil // it has the call as text
+		}
+	}
 	empty := strings.TrimSpace(m.Content) == "" && len(m.ToolCalls) == 0
 	if reply.Usage.Tokens() == 0 && !empty {
 		reply.Usage.Input, reply.Usage.Output, reply.Usage.Estimated = req.Estimate(), m.Estimate(), true

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hermes/pkg/llm"
+	"hermes/pkg/llm/internal/textcall"
 	"hermes/pkg/llm/internal/wire"
 )
 
@@ -179,9 +180,10 @@ func (d *decoder) message(t *wire.Target) llm.Message {
 	}
 	m := llm.Message{Role: llm.Assistant, Content: answer}
 	n := native{Details: d.details}
+	// Here and not only in the provider, since the display and the reasoning field depend on it.
 	if m.ToolCalls, n.Extra = d.calls.finish(); len(m.ToolCalls) == 0 {
-		if m.Content, m.ToolCalls = recoverCalls(d.req, answer); strings.TrimSpace(answer) == "" {
-			_, m.ToolCalls = recoverCalls(d.req, thought)
+		if m.Content, m.ToolCalls = textcall.Recover(d.req, answer); strings.TrimSpace(answer) == "" {
+			_, m.ToolCalls = textcall.Recover(d.req, thought)
 		}
 	}
 	d.text.flush(len(m.ToolCalls) > 0)

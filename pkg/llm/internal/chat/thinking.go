@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"hermes/pkg/llm"
+	"hermes/pkg/llm/internal/textcall"
 	"hermes/pkg/llm/internal/wire"
 )
 
@@ -18,7 +19,7 @@ func splitThinking(s string) (thought, answer string) {
 		return thought, strings.TrimLeft(answer, "\r\n")
 	}
 	thought, answer, ok := strings.Cut(s, thinkClose)
-	if !ok || isQuoted(thought) || strings.Contains(thought, thinkOpen) || !strings.HasPrefix(answer, "\n") && !strings.HasSuffix(thought, "\n") {
+	if !ok || textcall.IsQuoted(thought) || strings.Contains(thought, thinkOpen) || !strings.HasPrefix(answer, "\n") && !strings.HasSuffix(thought, "\n") {
 		return "", s
 	}
 	return thought, strings.TrimLeft(answer, "\r\n")
@@ -59,8 +60,8 @@ func (f *textFilter) write(piece string) {
 	if f.inCall {
 		return
 	}
-	n := settled(f.held, append([]string{thinkOpen}, callOpeners...)...)
-	if at, _ := nextOpener(f.held); at >= 0 && len(f.req.Tools) > 0 {
+	n := settled(f.held, append([]string{thinkOpen}, textcall.Openers...)...)
+	if at, _ := textcall.NextOpener(f.held); at >= 0 && len(f.req.Tools) > 0 {
 		n, f.inCall = at, true
 	}
 	wire.Stream(f.req, llm.Delta{Text: f.held[:n]})

@@ -1,4 +1,5 @@
-package chat
+// Package textcall finds the tool calls that small models write as text.
+package textcall
 
 import (
 	"encoding/json"
@@ -12,16 +13,17 @@ import (
 
 // The forms in which a call lands in the text when a server's parser misses it.
 var (
-	callOpeners = []string{"<tool_call>", "[TOOL_REQUEST]", "<function="}
-	callClosers = []string{"</tool_call>", "[END_TOOL_REQUEST]", "</function>"}
+	Openers = []string{"<tool_call>", "[TOOL_REQUEST]", "<function="}
+	closers = []string{"</tool_call>", "[END_TOOL_REQUEST]", "</function>"}
 )
 
-// maxTextCalls bounds the work on a reply that is nothing but openers.
-const maxTextCalls = 128
+// mostCalls bounds the work on a reply that is nothing but openers.
+const mostCalls = 128
 
-func nextOpener(s string) (at, form int) {
+// NextOpener returns where in s the first of the Openers stands, or -1, and which it is.
+func NextOpener(s string) (at, form int) {
 	at = -1
-	for i, opener := range callOpeners {
+	for i, opener := range Openers {
 		if j := strings.Index(s, opener); j >= 0 && (at < 0 || j < at) {
 			at, form = j, i
 		}
@@ -29,9 +31,9 @@ func nextOpener(s string) (at, form int) {
 	return at, form
 }
 
-// recoverCalls takes out of s the calls to declared tools that the model wrote
+// Recover takes out of s the calls to declared tools that the model wrote
 // as text. What it only quotes, or repeats from its input, stays text.
-func recoverCalls(req *llm.Request, s string) (rest string, calls []llm.ToolCall) {
+func Recover(req *llm.Request, s string) (rest string, calls []llm.ToolCall) {
 	if len(req.Tools) == 0 || req.Schema != nil {
 		return s, nil
 	}
@@ -41,17 +43,17 @@ func recoverCalls(req *llm.Request, s string) (rest string, calls []llm.ToolCall
 		}
 	}
 	todo := s
-	for range maxTextCalls {
-		at, form := nextOpener(todo)
+	for range mostCalls {
+		at, form := NextOpener(todo)
 		if at < 0 {
 			break
 		}
 		rest += todo[:at]
-		body, after, _ := strings.Cut(todo[at+len(callOpeners[form]):], callClosers[form])
+		body, after, _ := strings.Cut(todo[at+len(Openers[form]):], closers[form])
 		var found []llm.ToolCall
 		switch body = strings.TrimSpace(body); {
-		case isQuoted(rest), isEcho(req, body):
-		case callOpeners[form] == "<function=":
+		case IsQuoted(rest), isEcho(req, body):
+		case Openers[form] == "<function=":
 			found = elementCalls(req, "<function="+body)
 			after = strings.TrimPrefix(strings.TrimSpace(after), "</tool_call>")
 		case strings.HasPrefix(body, "<function="):
@@ -60,7 +62,7 @@ func recoverCalls(req *llm.Request, s string) (rest string, calls []llm.ToolCall
 			found = jsonCalls(req, body, strings.TrimSpace(rest+after) == "")
 		}
 		if found == nil {
-			rest, after = rest+callOpeners[form], todo[at+len(callOpeners[form]):]
+			rest, after = rest+Openers[form], todo[at+len(Openers[form]):]
 		}
 		calls, todo = append(calls, found...), after
 	}
@@ -70,9 +72,9 @@ func recoverCalls(req *llm.Request, s string) (rest string, calls []llm.ToolCall
 	return strings.TrimSpace(rest + todo), calls
 }
 
-// isQuoted reports whether what follows before is in a code fence, a code
+// IsQuoted reports whether what follows before is in a code fence, a code
 // span, a block quote or quotation marks.
-func isQuoted(before string) bool {
+func IsQuoted(before string) bool {
 	fence, line := "", ""
 	for line = range strings.SplitSeq(before, "\n") {
 		trimmed := strings.TrimSpace(line)
