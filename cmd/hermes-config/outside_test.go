@@ -48,7 +48,7 @@ func TestBatch(t *testing.T) {
 
 func TestLargeImport(t *testing.T) {
 	if os.Getenv("HERMES_STRESS") == "" {
-		t.Skip("takes a minute and needs GNU time; run make test-import-large")
+		t.Skip("takes minutes and needs GNU time; run make test-import-large")
 	}
 	work := t.TempDir()
 	env := cmdtest.Environ(t, work)
