@@ -12,10 +12,10 @@ linters:
     depguard:
       rules:
         learn-layer:
-          files: ["**/pkg/learn/**", "**/pkg/cron/**", "**/pkg/relay/**", "**/pkg/migrate/**", "**/pkg/replica/**"]
+          files: ["**/pkg/learn/**", "**/pkg/cron/**", "**/pkg/relay/**", "**/pkg/migrate/**", "**/pkg/replica/**", "**/pkg/profile/**"]
           list-mode: lax
           deny: [{pkg: hermes/, desc: it is in a higher layer}]
-          allow: [hermes/pkg/learn, hermes/pkg/cron, hermes/pkg/relay, hermes/pkg/migrate, hermes/pkg/replica, hermes/pkg/tool, hermes/pkg/prompt, hermes/pkg/agent, hermes/pkg/policy, hermes/pkg/shell, hermes/pkg/search, hermes/pkg/web, hermes/pkg/mcp, hermes/pkg/outside, hermes/pkg/memory, hermes/pkg/skill, hermes/pkg/job, hermes/pkg/role, hermes/pkg/session, hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
+          allow: [hermes/pkg/learn, hermes/pkg/cron, hermes/pkg/relay, hermes/pkg/migrate, hermes/pkg/replica, hermes/pkg/profile, hermes/pkg/tool, hermes/pkg/prompt, hermes/pkg/agent, hermes/pkg/policy, hermes/pkg/shell, hermes/pkg/search, hermes/pkg/web, hermes/pkg/mcp, hermes/pkg/outside, hermes/pkg/memory, hermes/pkg/skill, hermes/pkg/job, hermes/pkg/role, hermes/pkg/session, hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
         tool-layer:
           files: ["**/pkg/tool/**"]
           list-mode: lax
@@ -52,12 +52,12 @@ linters:
           deny: [{pkg: hermes/, desc: it is in a higher layer}]
           allow: [hermes/pkg/run, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
         home-layer:
-          files: ["**/pkg/home/**"]
+          files: ["**/pkg/home/**", "**/pkg/internal/original/**"]
           list-mode: lax
           deny: [{pkg: hermes/, desc: it is in a higher layer}]
           allow: [hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
         internal-layer:
-          files: ["**/pkg/internal/**"]
+          files: ["**/pkg/internal/**", "!**/pkg/internal/original/**"]
           list-mode: lax
           deny: [{pkg: hermes/, desc: it is in a higher layer}]
           allow: [hermes/pkg/internal, hermes/pkg/exit, hermes/share]

@@ -39,3 +39,23 @@ func read(path string) string {
 	}
 	return string(b)
 }
+
+// Agents holds agents/NAME.md for each bundled role.
+//
+//go:embed agents
+var Agents embed.FS
+
+// Backends is the TOML that describes the ready-made places for commands to run.
+//
+//go:embed backends.toml
+var Backends string
+
+// Providers holds providers/NAME.toml for each well-known model server.
+//
+//go:embed providers
+var Providers embed.FS
+
+// Skills holds skills/NAME/SKILL.md for each bundled skill.
+//
+//go:embed skills
+var Skills embed.FS

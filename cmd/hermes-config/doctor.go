@@ -136,8 +136,8 @@ func (c *doctorCmd) checkModel(app *cli.App) (string, []error) {
 		}
 	}
 	h.Settings.Limits.Retries = 0
-	summary := ""
-	for i, name := range slices.Concat([]string{h.Settings.Model}, h.Settings.Fallback) {
+	summary, key := "", "model"
+	for _, name := range slices.Concat([]string{h.Settings.Model}, h.Settings.Fallback) {
 		h.Settings.Fallback = nil // each is to answer for itself
 		m, err := provider.Open(h, name)
 		if err == nil {
@@ -147,11 +147,12 @@ func (c *doctorCmd) checkModel(app *cli.App) (string, []error) {
 			err = tryModel(app, m)
 		}
 		if err != nil && name != "" {
-			err = fmt.Errorf("%s: %w", h.Locate(map[bool]string{true: "model", false: "fallback"}[i == 0]), err)
+			err = fmt.Errorf("%s: %w", h.Locate(key), err)
 		}
 		if problems = append(problems, err); err == nil {
 			summary = cmp.Or(summary, m.Name())
 		}
+		key = "fallback"
 	}
 	return summary, problems
 }

@@ -63,7 +63,11 @@ func (c *modelCmd) pick(app *cli.App, all []string, current string) error {
 	lines := bufio.NewScanner(os.Stdin)
 	for models := all; ; {
 		for i, m := range models[:min(len(models), pickable)] {
-			app.Printf("%3d %s %s\n", i+1, map[bool]string{true: "*", false: " "}[m == current], m)
+			mark := " "
+			if m == current {
+				mark = "*"
+			}
+			app.Printf("%3d %s %s\n", i+1, mark, m)
 		}
 		if len(models) > pickable {
 			app.Printf("      and %d more\n", len(models)-pickable)

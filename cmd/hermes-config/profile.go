@@ -7,7 +7,7 @@ import (
 	"hermes/pkg/cron"
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
-	"hermes/pkg/migrate"
+	"hermes/pkg/profile"
 )
 
 type profileCmd struct {
@@ -50,7 +50,7 @@ type createProfile struct {
 }
 
 func (c *createProfile) Run(app *cli.App) error {
-	return changeProfile(app, func() (string, error) { return migrate.CreateProfile(app.Home, c.Name, nil, false) })
+	return changeProfile(app, func() (string, error) { return profile.Create(app.Home, c.Name, nil, false) })
 }
 
 type cloneProfile struct {
@@ -64,7 +64,7 @@ func (c *cloneProfile) Run(app *cli.App) error {
 	if err != nil {
 		return err
 	}
-	return changeProfile(app, func() (string, error) { return migrate.CreateProfile(app.Home, c.Name, from, c.Secrets) })
+	return changeProfile(app, func() (string, error) { return profile.Create(app.Home, c.Name, from, c.Secrets) })
 }
 
 type removeProfile struct {
@@ -76,7 +76,7 @@ func (c *removeProfile) Run(app *cli.App) error {
 	if h, err := home.Find(c.Name); err == nil && c.Name != home.DefaultProfile && cron.Installed(h).Kind != "" {
 		return exit.Usage.Errorf("%s has a scheduler entry; run hermes-cron -p %[1]s uninstall first", c.Name)
 	}
-	return changeProfile(app, func() (string, error) { return migrate.RemoveProfile(app.Home, c.Name) })
+	return changeProfile(app, func() (string, error) { return profile.Remove(app.Home, c.Name) })
 }
 
 type restoreProfile struct {
@@ -85,5 +85,5 @@ type restoreProfile struct {
 }
 
 func (c *restoreProfile) Run(app *cli.App) error {
-	return changeProfile(app, func() (string, error) { return migrate.RestoreProfile(app.Home, c.Name) })
+	return changeProfile(app, func() (string, error) { return profile.Restore(app.Home, c.Name) })
 }

@@ -92,7 +92,7 @@ func (c *addCmd) Run(app *cli.App) error {
 
 func (c *addCmd) draft(h *home.Home) (j job.Job, notes []string, err error) {
 	j = job.Job{
-		Name: c.Name, Repeat: c.Repeat, Missed: c.Missed, Paused: c.Paused, Host: cmp.Or(c.Host, job.Host()), Deliver: c.Deliver,
+		Name: c.Name, Repeat: c.Repeat, Missed: c.Missed, Paused: c.Paused, Host: cmp.Or(c.Host, home.Host()), Deliver: c.Deliver,
 		Command: c.Command, Before: c.Before, IfChanged: c.IfChanged, LastOutput: c.LastOutput,
 		Skills: c.Skill, Model: c.Model, Tools: c.Tools, Memory: c.Memory, Check: c.Check,
 		MaxTurns: c.MaxTurns, MaxTokens: c.MaxTokens, MaxCost: c.MaxCost, Timeout: c.Timeout,
@@ -104,7 +104,7 @@ func (c *addCmd) draft(h *home.Home) (j job.Job, notes []string, err error) {
 	if usual := os.Getenv("HERMES_DELIVER"); j.Deliver == nil && usual != "" {
 		j.Deliver = []string{usual}
 	}
-	if j.Schedule, j.Prompt, err = c.whenAndWhat(); err != nil {
+	if j.Schedule, j.Prompt, err = c.whenAndWhat(h); err != nil {
 		return j, nil, err
 	}
 	s, err := parse(h, j.Schedule, c.Zone)
@@ -121,9 +121,9 @@ func (c *addCmd) draft(h *home.Home) (j job.Job, notes []string, err error) {
 	return j, notes, err
 }
 
-func (c *addCmd) whenAndWhat() (when, what string, err error) {
+func (c *addCmd) whenAndWhat(h *home.Home) (when, what string, err error) {
 	words := strings.Join(c.Words, " ")
-	if what, err = c.prompt(); err != nil {
+	if what, err = c.prompt(h); err != nil {
 		return "", "", err
 	}
 	switch {
@@ -155,7 +155,7 @@ func meansHere(j job.Job) bool {
 	return here.MatchString(j.Prompt + " " + j.Command + " " + j.Before + " " + j.Check)
 }
 
-func (c *changeable) prompt() (string, error) {
+func (c *changeable) prompt(h *home.Home) (string, error) {
 	if c.File == "" {
 		return "", nil
 	}
@@ -167,7 +167,8 @@ func (c *changeable) prompt() (string, error) {
 		}
 		defer in.Close()
 	}
-	return job.ReadPrompt(in, c.File)
+	prompt, err := h.ReadStream(in, c.File, 1<<20)
+	return strings.TrimSpace(prompt), err
 }
 
 // workdir returns the folder in a form that still holds when the home is synced.

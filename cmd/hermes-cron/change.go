@@ -101,7 +101,7 @@ func (c *editCmd) Run(app *cli.App) error {
 	if err != nil {
 		return err
 	}
-	prompt, promptErr := c.prompt()
+	prompt, promptErr := c.prompt(app.Home)
 	workdir, dirErr := c.workdir()
 	if err := cmp.Or(promptErr, dirErr); err != nil {
 		return err

@@ -2,11 +2,9 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"hermes/cmd/internal/cli"
@@ -19,18 +17,7 @@ import (
 
 const minute = "2006-01-02 15:04 MST"
 
-func printTable(app *cli.App, rows [][]string) {
-	var b strings.Builder
-	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for i, cell := range row {
-			row[i] = strings.Join(strings.Fields(cell), " ")
-		}
-		fmt.Fprintln(w, strings.TrimRight(strings.Join(row, "\t"), "\t"))
-	}
-	_ = w.Flush() // a builder cannot fail
-	app.Printf("%s", b.String())
-}
+func printTable(app *cli.App, rows [][]string) { app.Printf("%s", tty.Table("", rows)) }
 
 type listCmd struct{}
 

@@ -1,21 +1,8 @@
 package main
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-	"text/tabwriter"
 )
-
-func table(indent string, rows [][]string) string {
-	var b strings.Builder
-	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		fmt.Fprintln(w, indent+strings.TrimRight(strings.Join(row, "\t"), "\t"))
-	}
-	_ = w.Flush() // into memory
-	return b.String()
-}
 
 func mean(values []float64) (sum float64) {
 	for _, v := range values {
@@ -40,10 +27,4 @@ func sparkline(all []float64) string {
 		}
 	}
 	return string(line)
-}
-
-func gauge(percent int) string {
-	const width = 20
-	full := min(width, (percent*width+50)/100)
-	return strings.Repeat("█", full) + strings.Repeat("░", width-full)
 }

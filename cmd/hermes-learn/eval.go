@@ -7,6 +7,7 @@ import (
 
 	"hermes/cmd/internal/cli"
 	"hermes/cmd/internal/progress"
+	"hermes/cmd/internal/tty"
 	"hermes/pkg/exit"
 	"hermes/pkg/learn/eval"
 	"hermes/pkg/skill"
@@ -109,7 +110,7 @@ func showSummaries(app *cli.App, model string, summaries []eval.Summary) {
 	for _, s := range summaries {
 		rows = append(rows, []string{s.Arm, s.Rate(), s.Calls.String(), s.Tokens.String()})
 	}
-	app.Printf("%s\nmodel: %s\n", table("", rows), model)
+	app.Printf("%s\nmodel: %s\n", tty.Table("", rows), model)
 	with := summaries[len(summaries)-1]
 	app.Printf("better: %s\nworse: %s\n", listed(with.Better), listed(with.Worse))
 }

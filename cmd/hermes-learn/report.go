@@ -41,7 +41,7 @@ func (c *reportCmd) Run(app *cli.App) error {
 	section := func(title string, rows [][]string) {
 		if len(rows) > 0 {
 			fmt.Fprintln(app.Out, "\n"+tty.Stdout.Paint(tty.Bold, title))
-			app.Printf("%s", table("  ", rows))
+			app.Printf("%s", tty.Table("  ", rows))
 		}
 	}
 	app.Printf("Since %s: %d learned, %d turned down, %d waiting for you\n", r.Since.Format(time.DateOnly), len(r.Learned), r.Declined, r.Pending)
@@ -77,7 +77,8 @@ func lessonRow(l report.Lesson) []string {
 }
 
 func memoryRow(m report.Memory) []string {
-	return []string{string(m.Target), gauge(m.Percent()), m.String()}
+	full, empty := tty.Gauge(m.Used, m.Limit)
+	return []string{string(m.Target), full + empty, m.String()}
 }
 
 func skillRow(st skill.Standing) []string {

@@ -33,11 +33,7 @@ func (c *listCmd) Run(app *cli.App) (failed error) {
 	}
 	wg.Wait()
 	for i, err := range errs {
-		if err != nil && failed != nil {
-			app.Warnf("%v", err)
-		} else if err != nil {
-			failed = err
-		}
+		failed = app.First(failed, err)
 		for _, t := range tools[i] {
 			if app.JSON {
 				app.PrintJSON(t)

@@ -18,7 +18,7 @@ type addCmd struct {
 }
 
 func (c *addCmd) Run(app *cli.App) error {
-	text, err := input(c.Text...)
+	text, err := input(app, c.Text...)
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ type replaceCmd struct {
 }
 
 func (c *replaceCmd) Run(app *cli.App) error {
-	text, err := input(c.Entry)
+	text, err := input(app, c.Entry)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (batchCmd) Help() string {
 }
 
 func (batchCmd) Run(app *cli.App) error {
-	steps, err := input("-")
+	steps, err := input(app, "-")
 	if err != nil {
 		return err
 	}

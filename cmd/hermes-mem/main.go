@@ -2,11 +2,9 @@
 package main
 
 import (
-	"os"
 	"strings"
 
 	"hermes/cmd/internal/cli"
-	"hermes/cmd/internal/tty"
 	"hermes/pkg/exit"
 	"hermes/pkg/memory"
 )
@@ -76,12 +74,9 @@ func open(app *cli.App) (*memory.Store, error) {
 }
 
 // input returns the words given, or stdin if they are a lone "-".
-func input(words ...string) (string, error) {
+func input(app *cli.App, words ...string) (string, error) {
 	if len(words) != 1 || words[0] != "-" {
 		return strings.Join(words, " "), nil
 	}
-	if tty.Stdin.Is() {
-		return "", exit.Usage.Errorf("the text should come on stdin, which is a terminal")
-	}
-	return memory.ReadText(os.Stdin, "stdin")
+	return app.Stdin(1 << 20)
 }

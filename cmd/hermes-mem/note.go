@@ -27,7 +27,7 @@ func (c *noteCmd) Run(app *cli.App) error {
 		}
 		return err
 	}
-	text, err := input(c.Text...)
+	text, err := input(app, c.Text...)
 	if err != nil {
 		return err
 	}

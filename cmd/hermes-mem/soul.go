@@ -42,7 +42,7 @@ type addSoulCmd struct {
 }
 
 func (c *addSoulCmd) Run(app *cli.App) error {
-	text, err := input(c.Text...)
+	text, err := input(app, c.Text...)
 	if err != nil {
 		return err
 	}

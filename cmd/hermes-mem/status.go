@@ -41,13 +41,13 @@ func (statusCmd) Run(app *cli.App) error {
 }
 
 func bar(u memory.Usage) string {
-	const width = 20
+
 	style := tty.Green
 	if u.Used >= u.Limit {
 		style = tty.Red
 	} else if u.Crowded() {
 		style = tty.Yellow
 	}
-	full := min(width, max(u.Percent()*width/100, min(1, u.Used)))
-	return tty.Stdout.Paint(style, strings.Repeat("█", full)) + tty.Stdout.Paint(tty.Dim, strings.Repeat("░", width-full))
+	full, empty := tty.Gauge(u.Used, u.Limit)
+	return tty.Stdout.Paint(style, full) + tty.Stdout.Paint(tty.Dim, empty)
 }

@@ -10,6 +10,8 @@ import (
 	"hermes/pkg/relay"
 )
 
+const textLimit = 16 << 20
+
 type sendCmd struct {
 	Targets []string `arg:"" optional:"" sep:"none" help:"file:PATH, cmd:LINE, mail, a URL, ntfy:TOPIC, slack, discord, telegram, or a name from the settings."`
 	Title   string   `short:"t" placeholder:"TEXT" help:"The subject, for mail, ntfy, webhooks and commands."`
@@ -25,7 +27,7 @@ func (c *sendCmd) Run(app *cli.App) error {
 	if tty.Stdin.Is() {
 		app.Noticef("type the message, then Ctrl-D")
 	}
-	text, err := relay.ReadText(os.Stdin, "stdin")
+	text, err := app.Home.ReadStream(os.Stdin, "stdin", textLimit)
 	if err != nil {
 		return err
 	}
@@ -34,15 +36,11 @@ func (c *sendCmd) Run(app *cli.App) error {
 	}
 	var failed error
 	for _, d := range destinations {
-		parts, err := d.Send(app.Context(), relay.Message{Title: c.Title, Text: text})
+		parts, err := d.Send(app.Context(), relay.Message{Title: c.Title, Text: strings.TrimRight(text, "\n")})
 		if app.JSON {
 			app.PrintJSON(map[string]any{"target": d.String(), "parts": parts, "ok": err == nil})
 		}
-		if err != nil && failed != nil {
-			app.Warnf("%v", err)
-		} else if err != nil {
-			failed = err
-		}
+		failed = app.First(failed, err)
 	}
 	return failed
 }

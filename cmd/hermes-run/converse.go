@@ -100,7 +100,7 @@ func (c *conversation) leave(err error) error {
 	if code := exit.Of(c.outcome); err == nil && code != exit.OK && code != exit.Interrupted {
 		err = code // its message has been shown
 	}
-	if c.log.begun && c.log.path != "" {
+	if c.log.kept() {
 		c.screen.Notice("to go on: hermes-run --resume " + c.log.header.ID)
 	}
 	return c.end(cmp.Or(err, c.endHooks("", err)))

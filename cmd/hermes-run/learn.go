@@ -19,7 +19,7 @@ func (r *runner) private() bool { return r.NoLearn || !r.record.MayWrite() }
 
 // markPrivate keeps the turn that has just ended from every later review, whoever asks for one.
 func (r *runner) markPrivate() error {
-	if !r.private() || !r.log.begun || r.log.path == "" {
+	if !r.private() || !r.log.kept() {
 		return nil
 	}
 	return r.log.write(session.Event{Type: session.TypePrivate, Time: r.app.Home.Now().UTC()})
@@ -27,7 +27,7 @@ func (r *runner) markPrivate() error {
 
 // consider has the session reviewed in the background, if there is cause.
 func (r *runner) consider(ended bool) {
-	if r.private() || !r.log.begun || r.log.path == "" {
+	if r.private() || !r.log.kept() {
 		return
 	}
 	if err := learn.Consider(r.app.Home, r.log.path, ended); err != nil {
@@ -90,7 +90,7 @@ func (r *runner) putToUser(ctx context.Context, proposals []*journal.Change) (wa
 // rate is /good and /bad.
 func (c *conversation) rate(verdict string) func(context.Context, string) error {
 	return func(_ context.Context, words string) error {
-		if !c.log.begun || c.log.path == "" {
+		if !c.log.kept() {
 			return errors.New("there is no logged answer to rate")
 		}
 		err := learn.Feedback(c.app.Home, c.app.Parent, c.log.path, verdict, words)

@@ -78,6 +78,9 @@ func (l *sessionLog) resume(keep bool) (err error) {
 	return err
 }
 
+// kept reports whether there is a file with something in it.
+func (l *sessionLog) kept() bool { return l.begun && l.path != "" }
+
 // last returns the latest earlier event of a type, or an empty one.
 func (l *sessionLog) last(eventType string) session.Event {
 	var last session.Event

@@ -24,8 +24,8 @@ func (r *runner) addOutside(ctx context.Context, m *prompt.Message) {
 
 // sharesOutside reports whether a person speaks in this run, and lets it be remembered.
 func (r *runner) sharesOutside() bool {
-	person := r.record.Source == session.SourceCLI || r.record.Source == session.SourceRelay
-	return outside.Enabled(r.app.Home) && person && r.record.MayWrite() && !r.record.Rights.NoNetwork && !r.NoLearn && !r.NoSession && !r.Untrusted && !r.DryRun
+
+	return outside.Enabled(r.app.Home) && r.inPerson() && r.record.MayWrite() && !r.record.Rights.NoNetwork && !r.NoLearn && !r.NoSession && !r.Untrusted && !r.DryRun
 }
 
 // noteExchange queues each request with its answer. Piped data, files and tool results stay here.

@@ -10,13 +10,10 @@ import (
 	"hermes/pkg/tool"
 )
 
-// typeRole is the event whose Text names the role that a session has from then on.
-const typeRole = "role"
-
 // openRole finds the role that --as names, or that the conversation already
 // has. Flags choose the model over it, and can only narrow its tools.
 func (r *runner) openRole(want *run.Record) (err error) {
-	had := r.log.last(typeRole).Text
+	had := r.log.last(session.TypeRole).Text
 	if r.role = (&role.Role{}); r.As == "" && had == "" {
 		return nil
 	}
@@ -24,7 +21,7 @@ func (r *runner) openRole(want *run.Record) (err error) {
 		return err
 	}
 	if r.recast() {
-		r.log.pending = &session.Event{Type: typeRole, Time: r.app.Home.Now().UTC(), Text: r.role.Name}
+		r.log.pending = &session.Event{Type: session.TypeRole, Time: r.app.Home.Now().UTC(), Text: r.role.Name}
 		r.Model = cmp.Or(r.Model, r.role.Model)
 	}
 	tools, err := tool.OfRole(r.app.Home, r.role)
@@ -35,7 +32,7 @@ func (r *runner) openRole(want *run.Record) (err error) {
 }
 
 // recast reports whether the conversation takes on a role with this run.
-func (r *runner) recast() bool { return r.role.Name != r.log.last(typeRole).Text }
+func (r *runner) recast() bool { return r.role.Name != r.log.last(session.TypeRole).Text }
 
 func (r *runner) loadRoleSkills() error {
 	if !r.recast() {

@@ -116,8 +116,12 @@ func (r *runner) addContext(ctx context.Context, m *prompt.Message) {
 		m.AddContext(note)
 	}
 	r.notes = nil
-	inPerson := r.record.Source == session.SourceCLI || r.record.Source == session.SourceRelay
-	m.AddHints(r.memory, inPerson && !r.Untrusted && r.record.MayWrite() && r.record.MayUse("memory"))
+	m.AddHints(r.memory, r.inPerson() && !r.Untrusted && r.record.MayWrite() && r.record.MayUse("memory"))
+}
+
+// inPerson reports whether the words of this run come from a person as they speak.
+func (r *runner) inPerson() bool {
+	return r.record.Source == session.SourceCLI || r.record.Source == session.SourceRelay
 }
 
 func (r *runner) endHooks(answer string, outcome error) error {

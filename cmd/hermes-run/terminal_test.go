@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/creack/pty"
@@ -37,7 +38,10 @@ func openTerminal(t *testing.T, replies, line string) *console {
 	term.must(model.Configure(filepath.Join(term.dir, "home", ".hermes")))
 	term.pty, err = pty.StartWithSize(term.cmd, &pty.Winsize{Rows: 24, Cols: 80})
 	term.must(err)
-	t.Cleanup(func() { _, _, _ = term.pty.Close(), term.cmd.Process.Kill(), term.cmd.Wait() })
+	t.Cleanup(func() {
+		_ = syscall.Kill(-term.cmd.Process.Pid, syscall.SIGKILL) // a hang-up would not do, under nohup
+		_, _ = term.pty.Close(), term.cmd.Wait()
+	})
 	go func() {
 		for buf := make([]byte, 4096); ; {
 			n, err := term.pty.Read(buf)

@@ -2,16 +2,13 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"hermes/cmd/internal/cli"
 	"hermes/cmd/internal/tty"
-	"hermes/pkg/exit"
 	"hermes/pkg/skill"
-	"hermes/pkg/skill/hub"
 )
 
 type listCmd struct {
@@ -117,95 +114,4 @@ func (c *showCmd) Run(app *cli.App) error {
 	}
 	library.NoteUse(s) // if an agent is reading
 	return nil
-}
-
-type searchCmd struct {
-	Query []string `arg:"" optional:"" help:"Some words. With none, or -, the query is stdin."`
-	Limit int      `short:"n" default:"10" placeholder:"N" help:"Print at most N skills; 0 for all."`
-	Taps  bool     `help:"Search the taps instead of your skills."`
-}
-
-func (c *searchCmd) Run(app *cli.App) (err error) {
-	query := strings.Join(c.Query, " ")
-	if c.Query == nil || query == "-" {
-		if query, err = stdin(); err != nil {
-			return err
-		}
-	}
-	switch {
-	case strings.TrimSpace(query) == "", c.Limit < 0:
-		return exit.Usage.Errorf("give something to search for, and no negative --limit")
-	case c.Taps && len(app.Home.Settings.Skills.Taps) == 0:
-		return exit.Usage.Errorf("there are no taps; hermes-skill tap add SOURCE adds one")
-	case len(query) > skill.QueryLimit:
-		app.Warnf("only the first %d KiB of the query count", skill.QueryLimit>>10)
-	}
-	library := open(app)
-	if c.Taps {
-		library = hub.New(app.Home).Taps(app.Context())
-		if err := app.Parent.MarkUntrusted(); err != nil {
-			return err
-		}
-	}
-	hits := library.Search(query)
-	if len(hits) == 0 {
-		app.Noticef("no skill matches")
-		return exit.Failed
-	}
-	if c.Limit > 0 {
-		hits = hits[:min(c.Limit, len(hits))]
-	}
-	return c.print(app, hits)
-}
-
-func (c *searchCmd) print(app *cli.App, hits []skill.Hit) (err error) {
-	var rows table
-	for _, hit := range hits {
-		if c.Taps {
-			if hit.ID, err = hub.SourceOf(hit.Skill); err != nil {
-				return err
-			}
-			hit.Category = ""
-		}
-		if app.JSON {
-			app.PrintJSON(hit)
-		} else {
-			rows.add(hit.ID, hit.Description)
-		}
-	}
-	return rows.print(app)
-}
-
-// A table has tabs between its columns, or on a terminal is aligned and cut to fit.
-type table [][]string
-
-func (t *table) add(cells ...string) { *t = append(*t, cells) }
-
-func (t table) print(app *cli.App) error {
-	var out strings.Builder
-	widths := map[int]int{}
-	for _, row := range t {
-		for i, cell := range row {
-			widths[i] = min(max(widths[i], len([]rune(cell))), 32)
-		}
-	}
-	for _, row := range t {
-		if !tty.Stdout.Is() {
-			out.WriteString(strings.Join(row, "\t") + "\n")
-			continue
-		}
-		room, style := tty.Stdout.Width(), tty.Bold
-		for i, cell := range row[:len(row)-1] {
-			cell = fmt.Sprintf("%-*s  ", widths[i], cell)
-			out.WriteString(tty.Stdout.Paint(style, cell))
-			room, style = room-len([]rune(cell)), tty.Dim
-		}
-		last := []rune(row[len(row)-1])
-		if room = max(room, 20); len(last) > room {
-			last = append(last[:room-1], '…')
-		}
-		out.WriteString(tty.Stdout.Paint("", string(last)) + "\n")
-	}
-	_, err := io.WriteString(app.Out, out.String())
-	return err
 }

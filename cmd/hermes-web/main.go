@@ -39,10 +39,8 @@ func (c *getCmd) Run(app *cli.App) (failed error) {
 	for _, address := range c.URLs {
 		page, err := web.Get(app.Context(), app.Home, address, web.Options{Allow: c.Allow, Whole: c.Whole})
 		switch {
-		case err != nil && failed != nil:
-			app.Warnf("%v", err)
 		case err != nil:
-			failed = err
+			failed = app.First(failed, err)
 		case app.JSON:
 			app.PrintJSON(page)
 		case len(c.URLs) > 1:

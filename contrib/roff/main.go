@@ -62,8 +62,10 @@ func convert(source []byte) string {
 func (p *page) block(n ast.Node) {
 	switch n := n.(type) {
 	case *ast.Heading:
-		if n.Level > 1 {
-			fmt.Fprintf(p, "%s %s\n", map[bool]string{true: ".SH", false: ".SS"}[n.Level == 2], p.inline(n))
+		if n.Level == 2 {
+			fmt.Fprintf(p, ".SH %s\n", p.inline(n))
+		} else if n.Level > 2 {
+			fmt.Fprintf(p, ".SS %s\n", p.inline(n))
 		}
 	case *ast.FencedCodeBlock:
 		p.paragraph(n)
@@ -74,7 +76,11 @@ func (p *page) block(n ast.Node) {
 		p.WriteString(".fi\n.RE\n")
 	case *ast.List:
 		for i, item := n.Start, n.FirstChild(); item != nil; i, item = i+1, item.NextSibling() {
-			p.WriteString(map[bool]string{true: fmt.Sprintf(".IP %d. 4\n", i), false: ".IP \\(bu 2\n"}[n.IsOrdered()])
+			if n.IsOrdered() {
+				fmt.Fprintf(p, ".IP %d. 4\n", i)
+			} else {
+				p.WriteString(".IP \\(bu 2\n")
+			}
 			p.text(p.inline(item))
 		}
 	case *table.Table:
@@ -158,7 +164,9 @@ func (p *page) inline(parent ast.Node) string {
 		case *ast.RawHTML:
 			b.WriteString(escape(string(n.Segments.Value(p.source))))
 		default:
-			b.WriteString(p.inline(n) + map[bool]string{true: " "}[n.Type() == ast.TypeBlock])
+			if b.WriteString(p.inline(n)); n.Type() == ast.TypeBlock {
+				b.WriteString(" ")
+			}
 		}
 	}
 	return b.String()

@@ -92,7 +92,7 @@ func (a *Agent) callAll(ctx context.Context, calls []llm.ToolCall) error {
 
 // room gives each of n results a share of the window.
 func (a *Agent) room(ctx context.Context, n int) int {
-	window, _ := a.Model.Window(ctx, a.Size()+longestResult/llm.BytesPerToken)
+	window, _ := a.Model.Window(ctx, a.tokens()+longestResult/llm.BytesPerToken)
 	return max(1000, min(longestResult, window*llm.BytesPerToken/max(8, 4*n)))
 }
 

@@ -33,8 +33,8 @@ const (
 
 // Fullness returns the part of the context window that is in use.
 func (a *Agent) Fullness(ctx context.Context) float64 {
-	window, _ := a.Model.Window(ctx, a.Size())
-	return float64(a.Size()) / float64(window)
+	window, _ := a.Model.Window(ctx, a.tokens())
+	return float64(a.tokens()) / float64(window)
 }
 
 // admit refuses a message that no compaction could make room for.
@@ -51,7 +51,7 @@ func (a *Agent) admit(ctx context.Context, m *llm.Message) error {
 func (a *Agent) Compact(ctx context.Context) (bool, error) { return a.compact(ctx, atAnyCost) }
 
 func (a *Agent) compact(ctx context.Context, u urgency) (bool, error) {
-	before := a.Size()
+	before := a.tokens()
 	window, _ := a.Model.Window(ctx, before)
 	part := func(p float64) int { return int(p * float64(min(window, 2*before))) }
 	sizeOf := func(messages []llm.Message) int { return a.scale((&llm.Request{Messages: messages}).Estimate()) }
@@ -102,7 +102,7 @@ func (a *Agent) finishCompaction(c session.Compaction, before int) error {
 	}
 	a.stale = true
 	err := a.freeze()
-	a.notice(fmt.Sprintf("compacted from about %s tokens to %s", text.Count(before), text.Count(a.Size())))
+	a.notice(fmt.Sprintf("compacted from about %s tokens to %s", text.Count(before), text.Count(a.tokens())))
 	return err
 }
 

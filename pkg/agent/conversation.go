@@ -97,8 +97,8 @@ func (c *Conversation) scale(estimate int) int {
 	return int(float64(estimate) * min(max(1, c.correction), 4))
 }
 
-// Size returns about how many tokens the next request takes.
-func (c *Conversation) Size() int { return c.scale(c.estimate) }
+// tokens returns about how many tokens the next request takes.
+func (c *Conversation) tokens() int { return c.scale(c.estimate) }
 
 func interrupted(call llm.ToolCall) llm.Message {
 	return llm.Message{Role: llm.ToolRole, ToolCallID: call.ID, Name: call.Name, Content: share.Prompt("interrupted"), Failed: true}

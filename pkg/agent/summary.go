@@ -69,11 +69,11 @@ func (a *Agent) summarise(ctx context.Context, old []llm.Message, size int) (str
 			a.Home.Warnf("the model gave no summary, so the end of the transcript stands in for one")
 			summary = text.Tail(part, size)
 		}
-		summary = abridge(summary, size)
+		summary = text.Abridge(summary, size)
 	}
-	requests := []string{abridge(a.first, size/2)}
+	requests := []string{text.Abridge(a.first, size/2)}
 	if a.latest != a.first && a.Messages[len(a.Messages)-1].Content != a.latest {
-		requests = append(requests, abridge(a.latest, size/2))
+		requests = append(requests, text.Abridge(a.latest, size/2))
 	}
 	for _, t := range a.Tools {
 		if t.State != nil {
@@ -85,7 +85,7 @@ func (a *Agent) summarise(ctx context.Context, old []llm.Message, size int) (str
 
 // transcript renders messages as plain text, in parts that fit the compactor's window.
 func (a *Agent) transcript(ctx context.Context, messages []llm.Message) []string {
-	window, _ := cmp.Or(a.Compactor, a.Model).Window(ctx, a.Size())
+	window, _ := cmp.Or(a.Compactor, a.Model).Window(ctx, a.tokens())
 	size := window * 6 / 10 * llm.BytesPerToken * 1000 / a.scale(1000)
 	var parts []string
 	var part strings.Builder
@@ -109,16 +109,9 @@ func (a *Agent) transcript(ctx context.Context, messages []llm.Message) []string
 }
 
 func render(m llm.Message, limit int) string {
-	s := m.Role + ": " + abridge(m.Content, limit)
+	s := m.Role + ": " + text.Abridge(m.Content, limit)
 	for _, call := range m.ToolCalls {
-		s += " [" + call.Name + " " + abridge(string(call.Arguments), 600) + "]"
+		s += " [" + call.Name + " " + text.Abridge(string(call.Arguments), 600) + "]"
 	}
 	return s
-}
-
-func abridge(s string, size int) string {
-	if len(s) <= size {
-		return s
-	}
-	return text.Head(s, size*2/3) + "\n[…]\n" + text.Tail(s, size/3)
 }

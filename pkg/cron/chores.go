@@ -1,15 +1,10 @@
 package cron
 
 import (
-	"context"
 	"errors"
-	"io/fs"
-	"os"
-	"slices"
-	"strings"
-	"syscall"
 
 	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
 	"hermes/pkg/run"
 	"hermes/pkg/skill"
 )
@@ -19,18 +14,11 @@ import (
 func Chores(h *home.Home) error { return errors.Join(review(h), skill.CurateIfDue(h)) }
 
 func review(h *home.Home) error {
-	queue, _ := os.ReadDir(h.Path("var", "state", "reviews")) // mostly there is none
-	if !slices.ContainsFunc(queue, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), ".json") }) {
+	if queue, _ := file.List(h.Path("var", "state", "reviews"), ".json"); queue == nil {
 		return nil
 	}
-	var user *run.Record
-	cmd := user.Command(context.Background(), h, "hermes-learn", "review", "--queue")
-	if cmd.Err != nil { // the suite may be installed without it
+	if _, err := run.Sibling("hermes-learn"); err != nil { // the suite may be installed without it
 		return nil
 	}
-	cmd.Dir, cmd.SysProcAttr = h.Dir, &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	return cmd.Process.Release()
+	return run.Detach(h, "hermes-learn", "review", "--queue", "--quiet")
 }

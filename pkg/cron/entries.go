@@ -37,6 +37,14 @@ func (e Entries) jobs() (own []Status, err error) {
 	return own, err
 }
 
+// tickMinutes says at which minutes of each hour all jobs are looked at.
+func (e Entries) tickMinutes() string {
+	if e.PerJob {
+		return "0"
+	}
+	return "*"
+}
+
 func shortHash(s string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(s))) }
 
 func (e Entries) marks() (begin, end string) {
@@ -68,7 +76,7 @@ func quote(s string) string {
 
 // Crontab returns the marked block of a crontab.
 func (e Entries) Crontab() (string, error) {
-	block, err := e.Line(map[bool]string{false: "* * * * *", true: "0 * * * *"}[e.PerJob])
+	block, err := e.Line(e.tickMinutes() + " * * * *")
 	if err != nil {
 		return "", err
 	}
@@ -100,7 +108,7 @@ func (e Entries) Units() ([]Unit, error) {
 	if strings.ContainsAny(e.Program, `"'\`) || strings.ContainsFunc(e.Program+e.Home.Dir, unicode.IsControl) || !filepath.IsAbs(e.Program) {
 		return nil, exit.Usage.Errorf("systemd takes no quotes or backslashes in a program's path, and no control characters; move %s", e.Program)
 	}
-	units := e.pair(e.unitPrefix(), map[bool]string{false: "*:*", true: "*:00"}[e.PerJob], "")
+	units := e.pair(e.unitPrefix(), "*:"+e.tickMinutes(), "")
 	jobs, err := e.jobs()
 	for _, s := range jobs {
 		// In UTC, because systemd passes over a local time that a change of clocks leaves out.

@@ -33,7 +33,7 @@ func (e Entries) Install(kind string) error {
 	if err != nil {
 		return err
 	}
-	return writeJSON(statePath(e.Home, "installed.json"), Scheduler{Kind: kind, PerJob: e.PerJob, Since: e.Home.Now().UTC()})
+	return file.WriteJSON(statePath(e.Home, "installed.json"), Scheduler{Kind: kind, PerJob: e.PerJob, Since: e.Home.Now().UTC()})
 }
 
 // Uninstall takes this home's entries from "cron" or "systemd", and no others.

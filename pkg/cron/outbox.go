@@ -47,7 +47,7 @@ func post(h *home.Home, j *job.Job, r Run, output string) error {
 	for _, to := range j.Targets(h) {
 		name := fmt.Sprintf("%019d-%s.json", h.Now().UnixNano(), rand.Text()[:6])
 		l := letter{Job: j.Name, Due: r.Due, Posted: h.Now().UTC(), Target: to, Dir: j.Dir(h), Text: output}
-		if err := writeJSON(statePath(h, "outbox", j.Name, name), l); err != nil {
+		if err := file.WriteJSON(statePath(h, "outbox", j.Name, name), l); err != nil {
 			return err
 		}
 	}
@@ -55,13 +55,8 @@ func post(h *home.Home, j *job.Job, r Run, output string) error {
 }
 
 // letters returns the paths of a job's waiting messages, oldest first.
-func letters(h *home.Home, name string) (paths []string) {
-	entries, _ := os.ReadDir(statePath(h, "outbox", name)) // mostly there is none
-	for _, e := range entries {
-		if e.Name()[0] != '.' && strings.HasSuffix(e.Name(), ".json") {
-			paths = append(paths, statePath(h, "outbox", name, e.Name()))
-		}
-	}
+func letters(h *home.Home, name string) []string {
+	paths, _ := file.List(statePath(h, "outbox", name), ".json") // writing there would have failed too
 	return paths
 }
 
@@ -78,7 +73,7 @@ func Deliver(ctx context.Context, h *home.Home, name string) error {
 	var blocked []string // targets with an earlier message still waiting
 	for _, path := range letters(h, name) {
 		var l letter
-		if damaged := readJSON(path, &l); damaged != nil {
+		if damaged := file.ReadJSON(path, &l); damaged != nil {
 			err = errors.Join(err, fmt.Errorf("dropped %s: %w", path, damaged), os.Remove(path))
 			continue
 		}
@@ -113,5 +108,5 @@ func (l *letter) attempt(ctx context.Context, h *home.Home, path string, last bo
 	}
 	l.Next = h.Now().UTC().Truncate(time.Minute).Add(min(time.Hour, time.Minute<<min(l.Tries, 6)))
 	l.Tries++
-	return errors.Join(fmt.Errorf("%s: not delivered yet: %w", l.Job, err), writeJSON(path, l))
+	return errors.Join(fmt.Errorf("%s: not delivered yet: %w", l.Job, err), file.WriteJSON(path, l))
 }

@@ -2,18 +2,17 @@ package cron
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"os/user"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
+	"hermes/pkg/internal/child"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/job"
 	"hermes/pkg/run"
@@ -59,65 +58,30 @@ func sibling(ctx context.Context, h *home.Home, dir string, env []string, input,
 	return execute(ctx, h, dir, env, input, append([]string{path}, args...)...)
 }
 
-// tether starts a program beside a watcher, which ends the process group when
-// descriptor 3 closes. So even kill -9 of a worker leaves no job to overlap the next.
-const tether = `( (trap '' TERM; read -r _ <&3; kill -TERM 0; sleep 2; kill -KILL 0) </dev/null >/dev/null 2>&1 & ); exec "$@" 3<&-`
-
 // execute runs a program to its end and returns its output. An error has the
-// program's exit code, and is a bare code if it said nothing on stderr.
+// program's exit code, and is a bare code if it said nothing on stderr. Even
+// kill -9 of the worker leaves no job to overlap the next.
 func execute(ctx context.Context, h *home.Home, dir string, env []string, input string, argv ...string) (string, error) {
-	watched, held, err := os.Pipe()
-	if err != nil {
-		return "", err
-	}
-	defer held.Close()
-	defer watched.Close()
-	var stdout, stderr capped
-	cmd := exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", tether, "sh"}, argv...)...)
-	cmd.Dir, cmd.Env, cmd.ExtraFiles = dir, env, []*os.File{watched}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = 3 * time.Second
-	if err := cmd.Start(); err != nil {
-		return "", err
-	}
-	err = cmd.Wait()
-	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+	stdout, stderr := &child.Buffer{Limit: outputLimit}, &child.Buffer{Limit: outputLimit}
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env = dir, env
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), stdout, stderr
+	err := child.Wait(cmd)
+
 	complaint := text.Tail(h.Redact(stderr.String()), 2000)
-	switch status := cmd.ProcessState.Sys().(syscall.WaitStatus); {
+	switch status := cmd.ProcessState.ExitCode(); {
 	case ctx.Err() != nil:
 		return stdout.String(), context.Cause(ctx)
-	case err == nil, errors.Is(err, exec.ErrWaitDelay):
+	case err == nil:
 		if complaint != "" {
 			h.Warnf("%s", complaint)
 		}
 		return stdout.String(), nil
-	case status.Signaled():
+	case status < 0: // it never started, or a signal ended it
 		return stdout.String(), fmt.Errorf("%w %s", err, complaint)
 	case complaint == "":
-		return stdout.String(), exit.Code(status.ExitStatus())
+		return stdout.String(), exit.Code(status)
 	default:
-		return stdout.String(), exit.Code(status.ExitStatus()).Errorf("%s", complaint)
+		return stdout.String(), exit.Code(status).Errorf("%s", complaint)
 	}
-}
-
-// capped keeps the start of what is written to it, and counts the rest.
-type capped struct {
-	kept    []byte
-	dropped int
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	n := min(len(p), outputLimit-len(c.kept))
-	c.kept, c.dropped = append(c.kept, p[:n]...), c.dropped+len(p)-n
-	return len(p), nil
-}
-
-func (c *capped) String() string {
-	s, _ := text.Repair(strings.ReplaceAll(string(c.kept), "\x00", ""))
-	if c.dropped > 0 {
-		s += fmt.Sprintf("\n[cut: %s more bytes]", text.Count(c.dropped))
-	}
-	return strings.TrimRight(s, " \r\n")
 }

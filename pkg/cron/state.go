@@ -4,9 +4,7 @@ package cron
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"io/fs"
 	"time"
 
 	"hermes/pkg/home"
@@ -37,25 +35,6 @@ func jobPath(h *home.Home, name string, elem ...string) string {
 	return statePath(h, append([]string{"jobs", name}, elem...)...)
 }
 
-// readJSON leaves v alone if there is no file.
-func readJSON(path string, v any) error {
-	b, err := file.Read(path, 64<<20)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return json.Unmarshal(b, v)
-}
-
-func writeJSON(path string, v any) error {
-	b, err := json.Marshal(v)
-	if err != nil {
-		return err
-	}
-	return file.Replace(path, append(b, '\n'), 0o600)
-}
-
 // withState lets change see a job's state under lock, and saves what it changes.
 func withState(h *home.Home, name string, change func(*state) error) error {
 	unlock, err := file.Lock(jobPath(h, name, "state.lock"))
@@ -65,7 +44,7 @@ func withState(h *home.Home, name string, change func(*state) error) error {
 	defer unlock()
 	path := jobPath(h, name, "state.json")
 	var old state
-	if err := readJSON(path, &old); err != nil {
+	if err := file.ReadJSON(path, &old); err != nil {
 		h.Warnf("%s is damaged (%v), so the job starts from now", path, err)
 		old = state{Through: h.Now()}
 	}
@@ -76,7 +55,7 @@ func withState(h *home.Home, name string, change func(*state) error) error {
 	if err := change(&st); err != nil || st == old {
 		return err
 	}
-	return writeJSON(path, st)
+	return file.WriteJSON(path, st)
 }
 
 // The run lock is tried only under the state lock, so that a look at it never turns a worker away.

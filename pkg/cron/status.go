@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/job"
 	"hermes/pkg/schedule"
@@ -47,7 +48,7 @@ func Inspect(h *home.Home, name string) Status {
 		s.problem("last run %s: %s", r.Status, text.Excerpt(r.Reason, 200))
 	}
 	var first letter
-	if waiting := letters(h, name); waiting != nil && readJSON(waiting[0], &first) == nil && first.Error != "" {
+	if waiting := letters(h, name); waiting != nil && file.ReadJSON(waiting[0], &first) == nil && first.Error != "" {
 		s.problem("%d not delivered yet: %s", len(waiting), text.Excerpt(first.Error, 200))
 	}
 	return s
@@ -94,7 +95,7 @@ type Scheduler struct {
 
 // Installed returns how the scheduler stands.
 func Installed(h *home.Home) (s Scheduler) {
-	_ = readJSON(statePath(h, "installed.json"), &s) // the ticks speak for themselves
+	_ = file.ReadJSON(statePath(h, "installed.json"), &s) // the ticks speak for themselves
 	patience := 5 * time.Minute
 	if s.PerJob {
 		patience += time.Hour

@@ -43,7 +43,7 @@ func Tick(h *home.Home, only ...string) (due []string, err error) {
 	path, now := h.Path("var", "cache", "cron.json"), h.Now()
 	var old naps
 	fresh := naps{Hour: now.Unix() / 3600, Zone: h.Settings.Cron.Zone, Jobs: map[string]nap{}}
-	if readJSON(path, &old) != nil || old.Hour != fresh.Hour || old.Zone != fresh.Zone {
+	if file.ReadJSON(path, &old) != nil || old.Hour != fresh.Hour || old.Zone != fresh.Zone {
 		old.Jobs = nil
 		sweep(h)
 	}
@@ -62,7 +62,7 @@ func Tick(h *home.Home, only ...string) (due []string, err error) {
 		return due, nil
 	}
 	if old.Jobs == nil || !maps.Equal(old.Jobs, fresh.Jobs) {
-		err = writeJSON(path, fresh)
+		err = file.WriteJSON(path, fresh)
 	}
 	waiting, _ := os.ReadDir(statePath(h, "outbox"))
 	for _, e := range waiting {

@@ -23,7 +23,6 @@ const (
 	Temporary   Code = 75 // worth trying again later
 	Interrupted Code = 130
 	ClosedPipe  Code = 141
-	Terminated  Code = 143
 )
 
 func (c Code) Error() string { return fmt.Sprintf("exit status %d", int(c)) }

@@ -197,3 +197,23 @@ func quoteDotenv(value string) string {
 	}
 	return value
 }
+
+// Need returns the first of the variables that is set, or says how to store it.
+func (h *Home) Need(names ...string) (string, error) {
+	for _, name := range names {
+		if value := strings.TrimSpace(h.Getenv(name)); value != "" {
+			return value, nil
+		}
+	}
+	return "", exit.Usage.Errorf("%s is not set; store it with hermes-config secret %[1]s", names[0])
+}
+
+// NeedSecret is Need for a value that is from then on kept out of all text.
+func (h *Home) NeedSecret(names ...string) (string, error) {
+	value, err := h.Need(names...)
+	h.AddSecret(names[0], value)
+	return value, err
+}
+
+// Dotenv returns a variable from .env alone, which is all that a scheduled job has.
+func (h *Home) Dotenv(name string) string { return h.dotenv[name] }

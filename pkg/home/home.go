@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/user"
@@ -140,12 +141,26 @@ func (h *Home) ReadText(path string, limit int) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return h.Decode(path, b)
+}
+
+// ReadStream is ReadText for a pipe or the like, which has the given name.
+func (h *Home) ReadStream(r io.Reader, name string, limit int) (string, error) {
+	b, err := file.ReadAll(r, name, limit)
+	if err != nil {
+		return "", err
+	}
+	return h.Decode(name, b)
+}
+
+// Decode is ReadText for what has been read already.
+func (h *Home) Decode(name string, b []byte) (string, error) {
 	s, line := text.Decode(b)
 	if text.IsBinary(s) {
-		return "", exit.Usage.Errorf("%s is binary, not text", path)
+		return "", exit.Usage.Errorf("%s is binary, not text", name)
 	}
 	if line > 0 {
-		h.Warnf("%s:%d: not UTF-8, so read as Windows-1252; save the file as UTF-8", path, line)
+		h.Warnf("%s:%d: not UTF-8, so read as Windows-1252; save the file as UTF-8", name, line)
 	}
 	return s, nil
 }
@@ -165,4 +180,11 @@ func Expand(path string) string {
 		dir = u.HomeDir
 	}
 	return filepath.Join(dir, path[1:])
+}
+
+// Host returns this machine's name, without the domain, which changes with the network.
+func Host() string {
+	name, _ := os.Hostname()
+	name, _, _ = strings.Cut(name, ".")
+	return name
 }

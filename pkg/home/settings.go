@@ -5,8 +5,7 @@ import (
 	"time"
 )
 
-// Settings is config.toml. Each table's type has a file of its own, with its
-// defaults and the checks that its types alone do not make.
+// Settings is config.toml.
 type Settings struct {
 	ModelSettings
 	Limits   Limits           `toml:"limits"`
@@ -27,18 +26,20 @@ type Settings struct {
 
 func defaults() Settings {
 	return Settings{
-		Limits:   defaultLimits(),
-		Terminal: defaultTerminal(),
-		Memory:   defaultMemory(),
-		Search:   defaultSearch(),
-		Skills:   defaultSkills(),
-		Learn:    defaultLearn(),
-		Cron:     defaultCron(),
-		Relay:    defaultRelay(),
-		Web:      defaultWeb(),
-		MCP:      defaultMCP(),
-		Delegate: defaultDelegate(),
-		Outside:  defaultOutsideMemory(),
+		Limits:   Limits{Turns: 1000, Retries: 3, CheckTries: 3},
+		Terminal: TerminalSettings{Timeout: Duration{3 * time.Minute}, Network: true},
+		Memory:   MemorySettings{UserLimit: 1375, Limit: 2200, ProjectLimit: 2200},
+		Skills:   SkillSettings{Forge: "https://github.com", Curate: true},
+		Learn:    LearnSettings{Mode: "auto", Replies: 8},
+		Cron:     CronSettings{Timeout: Duration{time.Hour}, Keep: 50},
+		Relay: RelaySettings{
+			Ntfy:     NtfySettings{URL: "https://ntfy.sh", TokenEnv: "NTFY_TOKEN"},
+			Telegram: TelegramSettings{URL: "https://api.telegram.org", TokenEnv: "TELEGRAM_BOT_TOKEN", ListenTokenEnv: "HERMES_TELEGRAM_TOKEN"},
+		},
+		Web:      WebSettings{Timeout: Duration{30 * time.Second}},
+		MCP:      MCPSettings{Inline: 4000},
+		Delegate: DelegateSettings{Depth: 2, Parallel: 4},
+		Outside:  OutsideMemory{Workspace: "hermes", Deadline: Duration{2 * time.Second}},
 	}
 }
 

@@ -4,16 +4,15 @@ package job
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/schedule"
 )
@@ -73,15 +72,9 @@ func Path(h *home.Home, name string) string { return h.Path(relative(name)) }
 
 // Names lists the jobs, broken ones too. Editors' drafts and a README are not jobs.
 func Names(h *home.Home) ([]string, error) {
-	entries, err := os.ReadDir(h.Path("jobs"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	var names []string
-	for _, e := range entries {
-		if name, ok := strings.CutSuffix(e.Name(), ".md"); ok && !e.IsDir() && name != "README" && e.Name()[0] != '.' {
-			names = append(names, name)
-		}
+	names, err := file.Names(h.Path("jobs"), ".md")
+	if names = slices.DeleteFunc(names, func(name string) bool { return name == "README" }); len(names) == 0 {
+		return nil, err
 	}
 	return names, err
 }
@@ -158,17 +151,10 @@ func (j *Job) Targets(h *home.Home) (targets []string) {
 // nowhere is the target that leaves output in the home.
 const nowhere = "local"
 
-// Host returns this machine's name, without the domain, which changes with the network.
-func Host() string {
-	name, _ := os.Hostname()
-	name, _, _ = strings.Cut(name, ".")
-	return name
-}
-
 // RunsHere reports whether the job is tied to no other machine.
 func (j *Job) RunsHere() bool {
 	name, _, _ := strings.Cut(j.Host, ".")
-	return name == "" || strings.EqualFold(name, Host())
+	return name == "" || strings.EqualFold(name, home.Host())
 }
 
 func checkName(name string) error {

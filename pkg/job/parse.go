@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"path/filepath"
 	"reflect"
@@ -17,7 +16,6 @@ import (
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
-	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/frontmatter"
 	"hermes/pkg/internal/target"
 	"hermes/pkg/internal/text"
@@ -153,14 +151,4 @@ func (j *Job) fault(h *home.Home) (key string, why error) {
 		err = fmt.Errorf("schedule %q: that day never comes", j.Schedule)
 	}
 	return "schedule", err
-}
-
-// ReadPrompt reads the text for a job's prompt, however it was saved.
-func ReadPrompt(r io.Reader, name string) (string, error) {
-	b, err := file.ReadAll(r, name, fileLimit)
-	s, _ := text.Decode(b)
-	if text.IsBinary(s) {
-		return "", exit.Usage.Errorf("%s is binary, not text", name)
-	}
-	return strings.TrimSpace(s), err
 }

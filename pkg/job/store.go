@@ -85,7 +85,9 @@ func (s *Store) Save(name string, before, after []byte) error {
 func (s *Store) Update(name string, values map[string]any) error {
 	verb := "change"
 	if paused, ok := values["paused"].(bool); ok && len(values) == 1 {
-		verb = map[bool]string{true: "pause", false: "resume"}[paused]
+		if verb = "resume"; paused {
+			verb = "pause"
+		}
 	}
 	return s.commit(verb+" the job "+name, func(tx *journal.Tx) error {
 		content, err := tx.Read(relative(name))

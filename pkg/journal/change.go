@@ -108,9 +108,9 @@ type encoded struct {
 // MarshalJSON implements json.Marshaler.
 func (c Content) MarshalJSON() ([]byte, error) {
 	if utf8.ValidString(string(c)) {
-		return marshal(string(c))
+		return text.JSONLine(string(c))
 	}
-	return marshal(encoded{[]byte(c)})
+	return text.JSONLine(encoded{[]byte(c)})
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
@@ -122,15 +122,6 @@ func (c *Content) UnmarshalJSON(b []byte) error {
 	err := json.Unmarshal(b, &e)
 	*c = Content(e.Base64)
 	return err
-}
-
-// marshal returns v as a line of JSON in which grep still finds <, > and &.
-func marshal(v any) ([]byte, error) {
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(v)
-	return []byte(b.String()), err
 }
 
 // A Mode is a file's permissions, written in octal.

@@ -48,7 +48,7 @@ func (j *Journal) checkDeclined(tx *Tx) error {
 	}
 	side := Edit.Added
 	if len(c.Lessons()) == 0 { // then it is a removal that may have been undone
-		side = Edit.Removed
+		side = Edit.removed
 	}
 	lessons := c.lessons(side)
 	if len(lessons) == 0 {

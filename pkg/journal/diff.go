@@ -18,14 +18,14 @@ func (c *Change) Diff() string {
 	edits := slices.Concat(c.Files, c.Rejected)
 	for _, e := range edits {
 		if e.Path != Archive || len(edits) == 1 {
-			b.WriteString(e.Diff())
+			b.WriteString(e.diff())
 		}
 	}
 	return b.String()
 }
 
-// Diff returns the edit as a unified diff in UTF-8.
-func (e Edit) Diff() string {
+// diff returns the edit as a unified diff in UTF-8.
+func (e Edit) diff() string {
 	from, to := e.labels()
 	header := fmt.Sprintf("--- %s\n+++ %s\n", from, to)
 	if e.BeforeMode != 0 && e.AfterMode != 0 || e.AfterMode&0o111 != 0 {
@@ -73,5 +73,5 @@ func (e Edit) Added() []string {
 	return added
 }
 
-// Removed returns the lines that the edit took away.
-func (e Edit) Removed() []string { return e.reversed().Added() }
+// removed returns the lines that the edit took away.
+func (e Edit) removed() []string { return e.reversed().Added() }

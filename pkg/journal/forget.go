@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/text"
 )
 
 // Forget rewrites the journal of every host, and the proposals, passing each
@@ -36,7 +37,7 @@ func (j *Journal) Forget(scrub func(path string, content []byte) []byte) error {
 			return err
 		}
 	}
-	paths, err := j.list("journal", ".jsonl")
+	paths, err := file.List(j.home.Path("journal"), ".jsonl")
 	for _, path := range paths {
 		if err := scrubLog(path, scrub); err != nil {
 			return err
@@ -55,7 +56,7 @@ func scrubLog(path string, scrub func(string, []byte) []byte) error {
 		if c := parseChange(line); c == nil {
 			log[i] = scrub("", line)
 		} else if c.scrub(scrub) {
-			if log[i], err = marshal(c); err != nil {
+			if log[i], err = text.JSONLine(c); err != nil {
 				return err
 			}
 		}

@@ -73,7 +73,14 @@ func TestFoldersComeAndGo(t *testing.T) {
 	if installed["/ops/deploy/scripts/go.sh"] != "-rwxr-xr-x #!/bin/sh" || installed["/ops/deploy/logo.png"] != "-rw------- \x89PNG\x00\xFF" {
 		t.Fatalf("installed %q", installed)
 	}
-	_, err = j.Commit("remove", func(tx *Tx) error { return tx.RemoveAll("skills/ops/deploy") })
+	_, err = j.Commit("remove", func(tx *Tx) (err error) {
+		for name, modeAndText := range installed {
+			if modeAndText[0] != 'd' {
+				err = errors.Join(err, tx.Remove("skills"+name))
+			}
+		}
+		return err
+	})
 	if err != nil || len(tree(j)) > 0 {
 		t.Fatalf("removal gave %v and left %q", err, tree(j))
 	}
@@ -81,7 +88,7 @@ func TestFoldersComeAndGo(t *testing.T) {
 		t.Fatalf("undo gave %v and %q, want %q", err, tree(j), installed)
 	}
 	check(t, os.WriteFile(j.home.Path("skills/ops/deploy/SKILL.md"), []byte("steps\nmine\n"), 0o600))
-	if _, err = j.Undo(""); !errors.Is(err, ErrConflict) || len(tree(j)) != len(installed) {
+	if _, err = j.Undo(""); !errors.Is(err, errConflict) || len(tree(j)) != len(installed) {
 		t.Fatalf("undoing the install of an edited skill gave %v and left %q", err, tree(j))
 	}
 }
@@ -193,7 +200,7 @@ func TestUndoKeepsLaterLines(t *testing.T) {
 		c := put(rt, j, "skills/a", strings.Join(first, ""))
 		put(rt, j, "skills/a", strings.Join(both, ""))
 		_, err := j.Undo(c.ID)
-		if errors.Is(err, ErrConflict) && abs(at[0]-at[1]) == 1 {
+		if errors.Is(err, errConflict) && abs(at[0]-at[1]) == 1 {
 			want, err = both, nil // neighbours may clash
 		}
 		check(rt, err)

@@ -17,15 +17,15 @@ import (
 // Archive is the note that receives what leaves the bounded memory files.
 const Archive = "memories/notes/archive.md"
 
-// ErrConflict is in the error for a change that no longer fits its files.
-var ErrConflict = errors.New("conflict")
+// errConflict is in the error for a change that no longer fits its files.
+var errConflict = errors.New("conflict")
 
 func conflict(path, format string, args ...any) error {
-	return fmt.Errorf("%w in %s: %s", ErrConflict, path, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%w in %s: %s", errConflict, path, fmt.Sprintf(format, args...))
 }
 
 // Merge does to a file what turned before into after, keeping whatever else
-// has changed in it, or returns ErrConflict.
+// has changed in it, or returns errConflict.
 func (tx *Tx) Merge(path string, before, after []byte) error {
 	return tx.replay([]Edit{{Path: path, Before: new(Content(before)), After: new(Content(after))}})
 }
@@ -38,7 +38,7 @@ func (tx *Tx) replay(edits []Edit) error {
 			return err
 		}
 		merged, err := merge(tx.home, e, now.After)
-		if errors.Is(err, ErrConflict) && e.Path == Archive {
+		if errors.Is(err, errConflict) && e.Path == Archive {
 			// Its lines are only a record, and must not stand in the way.
 			merged, err = appendLines(now.After, e.Added()), nil
 		}

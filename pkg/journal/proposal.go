@@ -64,7 +64,7 @@ func (j *Journal) Pending() ([]*Change, error) {
 	if err := j.mayRead(); err != nil {
 		return nil, err
 	}
-	paths, err := j.list("proposals", ".diff")
+	paths, err := file.List(j.home.Path("proposals"), ".diff")
 	var proposals []*Change
 	for _, path := range paths {
 		if p, err := readProposal(path); err == nil {
@@ -91,7 +91,7 @@ func readProposal(path string) (*Change, error) {
 }
 
 // Accept makes a proposed change in its author's name. If the files have moved
-// on it merges, or else touches nothing and returns ErrConflict.
+// on it merges, or else touches nothing and returns errConflict.
 func (j *Journal) Accept(id string) (*Change, error) {
 	return j.decide("accepting a proposal", id, func(tx *Tx, p *Change) error {
 		if err := tx.replay(p.Files); err != nil {

@@ -3,8 +3,6 @@ package journal
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -30,7 +28,7 @@ func (j *Journal) Changes() ([]*Change, error) {
 		}
 		unlock()
 	}
-	paths, err := j.list("journal", ".jsonl")
+	paths, err := file.List(j.home.Path("journal"), ".jsonl")
 	if err != nil {
 		return nil, err
 	}
@@ -77,21 +75,6 @@ func (j *Journal) mayRead() error {
 		return exit.Refused.Errorf("this run may not read what Hermes knows")
 	}
 	return nil
-}
-
-// list returns the paths of the files in a folder of the home that end in suffix.
-func (j *Journal) list(dir, suffix string) ([]string, error) {
-	files, err := os.ReadDir(j.home.Path(dir))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var paths []string
-	for _, f := range files {
-		if strings.HasSuffix(f.Name(), suffix) && f.Name()[0] != '.' {
-			paths = append(paths, j.home.Path(dir, f.Name()))
-		}
-	}
-	return paths, nil
 }
 
 // Find returns the change whose ID is id, or the only one whose ID starts with it.

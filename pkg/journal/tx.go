@@ -20,11 +20,12 @@ const fileLimit = 64 << 20
 
 // A Tx gathers the edits of one change. Paths are relative to the home.
 type Tx struct {
-	home   *home.Home
-	change *Change
-	edits  []*Edit // whole files
-	locks  map[string]func()
-	hold   string
+	home    *home.Home
+	change  *Change
+	edits   []*Edit // whole files
+	locked  []string
+	unlocks []func()
+	hold    string
 }
 
 // Read returns a file as this change has left it so far, or nil if there is none.
@@ -64,55 +65,26 @@ func (tx *Tx) Remove(path string) error {
 	return err
 }
 
-// RemoveAll removes each file that was in a folder when the change began.
-func (tx *Tx) RemoveAll(dir string) error {
-	if err := checkPath(dir); err != nil {
-		return err
-	}
-	root := tx.home.Path(dir)
-	return filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return nil
-		case err != nil || d.IsDir():
-			return err
-		}
-		return tx.Remove(filepath.Join(dir, strings.TrimPrefix(path, root)))
-	})
-}
-
 // Hold makes the change a proposal, whatever the gates would say.
 func (tx *Tx) Hold(why string) { tx.hold = why }
 
-// Lock holds a lock file that another program honours until the change is done.
-// Those of USER.md and MEMORY.md are taken without asking.
-func (tx *Tx) Lock(path string) error {
-	if tx.locks[path] != nil {
-		return nil
-	}
-	unlock, err := file.Lock(tx.home.Path(path))
-	if err != nil {
-		return err
-	}
-	if tx.locks == nil {
-		tx.locks = map[string]func(){}
-	}
-	tx.locks[path] = unlock
-	return nil
-}
-
-// lockShared takes the lock under which the Python original writes path, if it does.
+// lockShared holds, until the change is done, the lock under which the Python original writes path, if it does.
 func (tx *Tx) lockShared(path string) error {
 	for _, shared := range []string{"memories/USER.md", "memories/MEMORY.md"} {
-		if strings.EqualFold(path, shared) {
-			return tx.Lock(shared + ".lock")
+		if !strings.EqualFold(path, shared) || slices.Contains(tx.locked, shared) {
+			continue
 		}
+		unlock, err := file.Lock(tx.home.Path(shared + ".lock"))
+		if err != nil {
+			return err
+		}
+		tx.locked, tx.unlocks = append(tx.locked, shared), append(tx.unlocks, unlock)
 	}
 	return nil
 }
 
 func (tx *Tx) release() {
-	for _, unlock := range tx.locks {
+	for _, unlock := range tx.unlocks {
 		unlock()
 	}
 }

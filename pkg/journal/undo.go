@@ -8,7 +8,7 @@ import (
 )
 
 // Undo reverses one change and keeps all later ones, hand edits included, or
-// else touches nothing and returns ErrConflict. With no id it takes the latest
+// else touches nothing and returns errConflict. With no id it takes the latest
 // change that is neither undone nor itself an undo, so repeating it walks back.
 func (j *Journal) Undo(id string) (*Change, error) {
 	return j.Commit("", func(tx *Tx) error {

@@ -11,7 +11,9 @@ import (
 	"strings"
 	"syscall"
 
+	"hermes/pkg/home"
 	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/text"
 )
 
 var errMoved = errors.New("another program keeps changing it")
@@ -38,9 +40,8 @@ func (j *Journal) planPath() string { return j.home.Path("var", "state", "journa
 
 // newPlan picks a file of this host's own, so that homes kept in git never conflict there.
 func (j *Journal) newPlan(c *Change, edits []Edit) *plan {
-	host, _ := os.Hostname()
-	host, _, _ = strings.Cut(host, ".")
-	p := &plan{Change: c, Log: fmt.Sprintf("journal/%s.%s.jsonl", c.Time.Format("2006-01"), host), journal: j}
+
+	p := &plan{Change: c, Log: fmt.Sprintf("journal/%s.%s.jsonl", c.Time.Format("2006-01"), home.Host()), journal: j}
 	if info, err := os.Stat(j.home.Path(p.Log)); err == nil {
 		p.Offset = info.Size()
 	}
@@ -65,7 +66,7 @@ func (j *Journal) write(c *Change, edits []Edit) error {
 
 // prepare does all that needs space, and takes a last look at the files.
 func (p *plan) prepare(edits []Edit) error {
-	b, err := marshal(p)
+	b, err := text.JSONLine(p)
 	if err != nil {
 		return err
 	}
@@ -92,7 +93,7 @@ func (p *plan) prepare(edits []Edit) error {
 }
 
 func (p *plan) record() error {
-	line, err := marshal(p.Change)
+	line, err := text.JSONLine(p.Change)
 	if err != nil {
 		return err
 	}
@@ -114,7 +115,7 @@ func (p *plan) recorded() (size int, whole bool) {
 		return 0, false
 	}
 	defer f.Close()
-	line, _ := marshal(p.Change)
+	line, _ := text.JSONLine(p.Change)
 	tail, _ := io.ReadAll(io.NewSectionReader(f, p.Offset, int64(len(line))+2))
 	// A power cut can leave zeros where the bytes were to go.
 	written := strings.TrimRight(strings.TrimPrefix(string(tail), "\n"), "\x00")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -48,9 +47,7 @@ func Consolidate(ctx context.Context, h *home.Home, parent *run.Record, dir stri
 	defer done()
 	defer func() { err = errors.Join(err, tell(h, made)) }()
 	c := &consolidation{home: h, parent: parent}
-	if err := c.load(); err != nil {
-		return nil, err
-	}
+	c.load()
 	audiences, err := c.listen(dir)
 	if err != nil {
 		return nil, err
@@ -76,29 +73,20 @@ type consolidation struct {
 	made    []*journal.Change
 }
 
-func (c *consolidation) load() error {
-	b, err := file.Read(c.home.Path(progressFile), 64<<20)
-	if err == nil && json.Unmarshal(b, &c.progress) != nil {
+func (c *consolidation) load() {
+	if err := file.ReadJSON(c.home.Path(progressFile), &c.progress); err != nil {
 		c.home.Warnf("%s is damaged, so recent sessions are read again", c.home.Path(progressFile))
 	}
 	if c.Heard == nil || c.Tidied == nil {
 		c.progress = progress{map[string]time.Time{}, map[string]time.Time{}}
 	}
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
-	}
-	return err
 }
 
 func (c *consolidation) save() error {
 	for _, times := range []map[string]time.Time{c.Heard, c.Tidied} {
 		maps.DeleteFunc(times, func(_ string, t time.Time) bool { return c.home.Now().Sub(t) > recent })
 	}
-	b, err := json.Marshal(c.progress)
-	if err != nil {
-		return err
-	}
-	return file.Replace(c.home.Path(progressFile), b, 0o600)
+	return file.WriteJSON(c.home.Path(progressFile), c.progress)
 }
 
 // knowledge lists the entries with their dates, and the ends of the recent notes.

@@ -3,7 +3,6 @@ package learn
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"hermes/pkg/exit"
@@ -44,29 +42,18 @@ type ticket struct {
 	path string
 }
 
-func (t *ticket) save() error {
-	b, err := json.Marshal(t)
-	if err != nil {
-		return err
-	}
-	return file.Replace(t.path, append(b, '\n'), 0o600)
-}
+func (t *ticket) save() error { return file.WriteJSON(t.path, t) }
 
 // ticketPaths returns the queue, oldest session first.
-func ticketPaths(h *home.Home) (paths []string) {
-	files, _ := os.ReadDir(h.Path(queueDir)) // there may be none
-	for _, f := range files {
-		if strings.HasSuffix(f.Name(), ".json") && f.Name()[0] != '.' {
-			paths = append(paths, h.Path(queueDir, f.Name()))
-		}
-	}
+func ticketPaths(h *home.Home) []string {
+	paths, _ := file.List(h.Path(queueDir), ".json") // writing there would have failed too
 	return paths
 }
 
 // readTicket makes do with the file's name if its content is damaged.
 func readTicket(path string) *ticket {
 	t := &ticket{path: path}
-	if b, err := file.Read(path, 1<<20); err != nil || json.Unmarshal(b, t) != nil || t.Session == "" {
+	if file.ReadJSON(path, t) != nil || t.Session == "" {
 		name := strings.TrimSuffix(filepath.Base(path), ".json")
 		t.Session = strings.TrimSuffix(name, filepath.Ext(name))
 	}
@@ -107,14 +94,7 @@ func startReviewer(h *home.Home) error {
 		return err
 	}
 	unlock()
-	var user *run.Record // it outlives the run, and must hold none of its pipes
-	cmd := user.Command(context.Background(), h, "hermes-learn", "review", "--queue", "--quiet")
-	cmd.Dir, cmd.SysProcAttr = h.Dir, &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	go func() { _ = cmd.Wait() }() // a conversation lives long enough to collect zombies
-	return nil
+	return run.Detach(h, "hermes-learn", "review", "--queue", "--quiet")
 }
 
 // Drain does the queued reviews that are due, one at a time, and returns what

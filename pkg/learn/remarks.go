@@ -76,7 +76,7 @@ func (s *story) remarks(since time.Time) (remarks []remark) {
 		if !e.FromUser() || e.Time.Before(since) || strings.TrimSpace(e.Words()) == "" {
 			continue
 		}
-		words := strings.Join(strings.Fields(shorten(e.Words(), longestQuote)), " ")
+		words := strings.Join(strings.Fields(text.Abridge(strings.TrimSpace(e.Words()), longestQuote)), " ")
 		if e.Name != "" {
 			words = text.Excerpt(e.Name, 60) + ": " + words
 		}

@@ -48,7 +48,7 @@ func (s *story) transcript(room int) string {
 func retell(e session.Event, width int) string {
 	line := func(label, words string, width int) string {
 		// Indented, nothing that a tool printed can pass for the user's line.
-		return label + ": " + strings.ReplaceAll(shorten(words, width), "\n", "\n  ") + "\n"
+		return label + ": " + strings.ReplaceAll(text.Abridge(strings.TrimSpace(words), width), "\n", "\n  ") + "\n"
 	}
 	switch {
 	case e.Type == session.TypeFeedback:
@@ -72,12 +72,4 @@ func retell(e session.Event, width int) string {
 		lines = slices.Insert(lines, 0, line("Assistant", e.Content, width))
 	}
 	return strings.Join(lines, "")
-}
-
-// shorten leaves out the middle of what is longer than width.
-func shorten(words string, width int) string {
-	if words = strings.TrimSpace(words); len(words) > width {
-		return text.Head(words, width/2) + " … " + text.Tail(words, width/2)
-	}
-	return words
 }

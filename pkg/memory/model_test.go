@@ -1,7 +1,6 @@
 package memory_test
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -13,7 +12,6 @@ import (
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
-	"hermes/pkg/journal"
 	"hermes/pkg/memory"
 )
 
@@ -115,7 +113,7 @@ func (m *model) Undo(t *rapid.T) {
 	}
 	change, err := m.store.Journal.Undo(s.id)
 	switch clash := without(s.came, m.entries); {
-	case len(clash) > 0 && err != nil && (errors.Is(err, journal.ErrConflict) || strings.Contains(err.Error(), "nothing left")):
+	case len(clash) > 0 && err != nil && (strings.Contains(err.Error(), "conflict in") || strings.Contains(err.Error(), "nothing left")):
 	case len(clash) > 0 || err != nil:
 		t.Fatalf("undo of %+v in %q: error %v", s, m.entries, err)
 	default:

@@ -2,14 +2,13 @@ package memory
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
-	"os"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"hermes/pkg/exit"
+	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/journal"
 )
@@ -24,17 +23,8 @@ func (s *Store) Notes() ([]string, error) {
 	if err := s.mayRead(); err != nil {
 		return nil, err
 	}
-	files, err := os.ReadDir(s.home.Path(notesDir))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var names []string
-	for _, f := range files {
-		if name, ok := strings.CutSuffix(f.Name(), ".md"); ok && !f.IsDir() && isNoteName(name) {
-			names = append(names, name)
-		}
-	}
-	return names, nil
+	names, err := file.Names(s.home.Path(notesDir), ".md")
+	return slices.DeleteFunc(names, func(name string) bool { return !isNoteName(name) }), err
 }
 
 func isNoteName(name string) bool {

@@ -17,10 +17,7 @@ import (
 // projectFile returns the memory file for work in cwd: that of the nearest
 // repository, or folder with a file of its own, at or above it; else cwd's.
 func projectFile(h *home.Home, cwd string) string {
-	exists := func(name string) bool {
-		_, err := os.Lstat(h.Path(name))
-		return err == nil
-	}
+	exists := func(name string) bool { return file.Exists(h.Path(name)) }
 	cwd = file.Resolve(cwd)
 	// A dotfiles repository in ~ does not make one project of all below it.
 	top := file.Resolve(home.Expand("~"))

@@ -170,16 +170,11 @@ func (s *Store) mayRead() error {
 
 // vet refuses a file that cannot be used, and warns of bytes that need a guess.
 func (s *Store) vet(path string, b []byte, limit int) error {
-	path = s.home.Path(path)
-	switch decoded, line := text.Decode(b); {
-	case len(b) > limit:
-		return exit.Usage.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
-	case text.IsBinary(decoded):
-		return exit.Usage.Errorf("%s is binary, not text", path)
-	case line > 0:
-		s.home.Warnf("%s:%d: not UTF-8, so read as Windows-1252; save the file as UTF-8", path, line)
+	if len(b) > limit {
+		return exit.Usage.Errorf("%s is larger than the limit of %d MiB", s.home.Path(path), limit>>20)
 	}
-	return nil
+	_, err := s.home.Decode(s.home.Path(path), b)
+	return err
 }
 
 // list lays texts out for an error message.

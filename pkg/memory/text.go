@@ -1,11 +1,9 @@
 package memory
 
 import (
-	"io"
 	"strings"
 
 	"hermes/pkg/exit"
-	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/journal"
 )
@@ -55,11 +53,4 @@ func endLine(s string, form text.Form) string {
 		return s
 	}
 	return s + form.Lines("\n")
-}
-
-// ReadText reads text to store from r, however it was saved.
-func ReadText(r io.Reader, name string) (string, error) {
-	b, err := file.ReadAll(r, name, fileLimit)
-	s, _ := text.Open(b)
-	return s, err
 }

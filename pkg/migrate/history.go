@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"hermes/pkg/home/original"
+	"hermes/pkg/internal/original"
 	"hermes/pkg/llm"
 	"hermes/pkg/session"
 )

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hermes/pkg/home/original"
+	"hermes/pkg/internal/original"
 	"hermes/pkg/job"
 	"hermes/pkg/shell"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"hermes/pkg/home"
-	"hermes/pkg/home/original"
+	"hermes/pkg/internal/original"
 )
 
 func (im *importer) mcpServers() {

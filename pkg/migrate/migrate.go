@@ -8,8 +8,8 @@ import (
 	"fmt"
 
 	"hermes/pkg/home"
-	"hermes/pkg/home/original"
 	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/original"
 	"hermes/pkg/llm/provider"
 )
 

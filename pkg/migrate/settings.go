@@ -12,7 +12,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"hermes/pkg/home/original"
+	"hermes/pkg/internal/original"
 )
 
 // renamed are the settings that differ only in name.

@@ -17,7 +17,7 @@ import (
 	_ "modernc.org/sqlite" // the driver
 
 	"hermes/pkg/exit"
-	"hermes/pkg/home/original"
+	"hermes/pkg/internal/original"
 )
 
 // A row is a session or a message by its column names, which differ between

@@ -9,7 +9,6 @@ import (
 	"os/user"
 	"strings"
 
-	"hermes/pkg/exit"
 	"hermes/pkg/home"
 	"hermes/pkg/internal/rest"
 	"hermes/pkg/internal/text"
@@ -44,11 +43,9 @@ func open(h *home.Home) (service, error) {
 	if set.Service == "honcho" {
 		variable, set.URL = cmp.Or(set.KeyEnv, "HONCHO_API_KEY"), cmp.Or(set.URL, h.Getenv("HONCHO_URL"))
 	}
-	key := strings.TrimSpace(h.Getenv(variable))
-	if key != "" {
-		h.AddSecret(variable, key)
-	} else if set.KeyEnv != "" || set.URL == "" && set.Service != "mem0-server" { // a server of one's own may need none
-		return nil, exit.Usage.Errorf("%s is not set; store it with hermes-config secret %[1]s", variable)
+	key, err := h.NeedSecret(variable)
+	if err != nil && (set.KeyEnv != "" || set.URL == "" && set.Service != "mem0-server") { // a server of one's own may need none
+		return nil, err
 	}
 	api := func(url, header, scheme string) rest.Service {
 		if key == "" {

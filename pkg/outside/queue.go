@@ -8,8 +8,6 @@ import (
 	"net/http"
 	"os"
 	"slices"
-	"strings"
-	"syscall"
 	"time"
 
 	"hermes/pkg/exit"
@@ -30,13 +28,8 @@ const (
 // The queue is a folder with a file for each exchange, named by its time.
 func queuePath(h *home.Home, name string) string { return h.Path("var", "state", "outside", name) }
 
-func queued(h *home.Home) (paths []string) {
-	entries, _ := os.ReadDir(queuePath(h, ""))
-	for _, e := range entries {
-		if strings.HasSuffix(e.Name(), ".json") && e.Name()[0] != '.' {
-			paths = append(paths, queuePath(h, e.Name()))
-		}
-	}
+func queued(h *home.Home) []string {
+	paths, _ := file.List(queuePath(h, ""), ".json") // writing there would have failed too
 	return paths
 }
 
@@ -51,11 +44,7 @@ func Queue(h *home.Home, e Exchange) error {
 		}
 	}
 	e.Request, e.Answer = text.Head(h.Redact(e.Request), messageLimit), text.Head(h.Redact(e.Answer), messageLimit)
-	b, err := json.Marshal(e)
-	if err != nil {
-		return err
-	}
-	return file.Replace(queuePath(h, fmt.Sprintf("%d-%d.json", time.Now().UnixNano(), os.Getpid())), b, 0o600)
+	return file.WriteJSON(queuePath(h, fmt.Sprintf("%d-%d.json", time.Now().UnixNano(), os.Getpid())), e)
 }
 
 // FlushLater starts hermes-relay flush if anything waits, and does not wait for it.
@@ -63,14 +52,7 @@ func FlushLater(h *home.Home) error {
 	if queued(h) == nil {
 		return nil
 	}
-	var user *run.Record // it outlasts the run
-	cmd := user.Command(context.Background(), h, "hermes-relay", "flush", "--quiet")
-	cmd.Dir, cmd.SysProcAttr = h.Dir, &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	go func() { _ = cmd.Wait() }()
-	return nil
+	return run.Detach(h, "hermes-relay", "flush", "--quiet")
 }
 
 // Flush sends what waits, oldest first, and stops at an outage.

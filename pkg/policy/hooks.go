@@ -5,13 +5,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
-	"syscall"
 	"time"
 
 	"hermes/pkg/exit"
+	"hermes/pkg/internal/child"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/llm"
 )
@@ -61,11 +62,12 @@ func (p *Policy) hooks(ctx context.Context, commands []string, e hookEvent) (vet
 		ctx, cancel := context.WithTimeout(ctx, hookTime)
 		cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
 		cmd.Stdin, cmd.Env = bytes.NewReader(event), slices.Concat(p.home.CommandEnviron(), p.run.Environ())
-		cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
-		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-		out, err := cmd.CombinedOutput()
-		if cancel(); err != nil {
-			return fmt.Sprintf("vetoed by a hook (%s): %s", e.Event, cmp.Or(text.Excerpt(p.home.Redact(string(out)), 500), err.Error()))
+		out := &child.Buffer{Limit: 64 << 10}
+		cmd.Stdout, cmd.Stderr = out, out
+		child.Isolate(cmd)
+		err := cmd.Run()
+		if cancel(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+			return fmt.Sprintf("vetoed by a hook (%s): %s", e.Event, cmp.Or(text.Excerpt(p.home.Redact(out.String()), 500), err.Error()))
 		}
 	}
 	return ""

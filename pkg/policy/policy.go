@@ -137,9 +137,7 @@ func (p *Policy) approve(ctx context.Context, call llm.ToolCall, subject string,
 
 // refuse tells the user and the model, and remembers it for the exit code.
 func (p *Policy) refuse(call llm.ToolCall, subject, why, wayOut string) error {
-	p.mu.Lock()
-	p.refused++
-	p.mu.Unlock()
+	p.NoteRefusal()
 	p.home.Warnf("refused %s: %s (%s)%s", call.Name, text.Excerpt(p.home.Redact(subject), 200), why, wayOut)
 	return fmt.Errorf("refused: %s. Do not try another way to the same end; tell the user what was left undone", why)
 }
@@ -154,26 +152,9 @@ func (p *Policy) Refusals() error {
 	return exit.Refused.Errorf("the work may be incomplete: policy refused %d of the tool calls", p.refused)
 }
 
-// Remembering makes f honour the answers "session" and "always". It belongs in
-// the root process, so that they hold for its children too.
-func Remembering(h *home.Home, f ask.Func) ask.Func {
-	var mu sync.Mutex // also keeps it to one question at a time
-	var granted []string
-	return func(ctx context.Context, q ask.Question) (string, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if len(q.Rules) > 0 && !slices.ContainsFunc(q.Rules, func(r string) bool { return !slices.Contains(granted, r) }) {
-			return ask.Session, nil
-		}
-		answer, err := f(ctx, q)
-		if err != nil || len(q.Rules) == 0 || answer != ask.Session && answer != ask.Always {
-			return answer, err
-		}
-		if granted = append(granted, q.Rules...); answer == ask.Always {
-			if err := h.AppendSetting("policy.allow", q.Rules...); err != nil {
-				h.Warnf("allowed for this session only: %v", err)
-			}
-		}
-		return answer, nil
-	}
+// NoteRefusal counts a refused call, which may be that of a command the run started.
+func (p *Policy) NoteRefusal() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.refused++
 }

@@ -32,7 +32,7 @@ func projectFiles(h *home.Home, dir string, window int) []Part {
 	var paths []string
 	for _, names := range kinds {
 		for _, d := range dirs {
-			if i := slices.IndexFunc(names, func(name string) bool { return exists(filepath.Join(d, name)) }); i >= 0 {
+			if i := slices.IndexFunc(names, func(name string) bool { return file.Exists(filepath.Join(d, name)) }); i >= 0 {
 				paths = append(paths, filepath.Join(d, names[i]))
 			}
 			if names[0] == ".cursorrules" {
@@ -61,7 +61,7 @@ func projectFiles(h *home.Home, dir string, window int) []Part {
 		}
 		if room = max(0, room-len(s)); strings.TrimSpace(s) != "" {
 			name, _ := filepath.Rel(dirs[0], path)
-			parts = append(parts, Part{Context, name, share.Prompt("context", "path", name, "text", strings.TrimSpace(s))})
+			parts = append(parts, Part{contextTier, name, share.Prompt("context", "path", name, "text", strings.TrimSpace(s))})
 		}
 	}
 	return parts
@@ -83,7 +83,7 @@ func readProjectFile(h *home.Home, path string) (string, error) {
 func foldersFromTop(dir string) []string {
 	var dirs []string
 	for d := dir; ; d = filepath.Dir(d) {
-		if dirs = append(dirs, d); exists(filepath.Join(d, ".git")) {
+		if dirs = append(dirs, d); file.Exists(filepath.Join(d, ".git")) {
 			slices.Reverse(dirs)
 			return dirs
 		}
@@ -91,9 +91,4 @@ func foldersFromTop(dir string) []string {
 			return dirs[:1]
 		}
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

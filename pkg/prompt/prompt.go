@@ -16,9 +16,9 @@ import (
 // The tiers, from what changes least to what changes most, so that a
 // provider's cache of the start stays good for as long as it can.
 const (
-	Stable   = "stable"
-	Context  = "context"
-	Volatile = "volatile"
+	stableTier   = "stable"
+	contextTier  = "context"
+	volatileTier = "volatile"
 )
 
 // A Part is a piece of the system prompt.
@@ -47,14 +47,14 @@ func Build(s Sources, tools []llm.Tool) ([]Part, error) {
 			return nil, err
 		}
 	}
-	parts := []Part{{Stable, "soul", soul}, {Stable, "guidance", guidance(tools)}, {Stable, "skills", s.Skills}}
+	parts := []Part{{stableTier, "soul", soul}, {stableTier, "guidance", guidance(tools)}, {stableTier, "skills", s.Skills}}
 	parts = append(parts, projectFiles(s.Home, s.Dir, s.Window)...)
 	sections, err := s.Memory.Prompt()
 	if err != nil {
 		return nil, err
 	}
 	for _, section := range sections {
-		parts = append(parts, Part{Volatile, section.Name, section.Text})
+		parts = append(parts, Part{volatileTier, section.Name, section.Text})
 	}
 	system := runtime.GOOS
 	if s.Place != "" {
@@ -62,7 +62,7 @@ func Build(s Sources, tools []llm.Tool) ([]Part, error) {
 	}
 	// No time of day: it would make every request differ from the last.
 	now := share.Prompt("session", "date", s.Home.Now().Format("Monday 2006-01-02 (MST)"), "folder", s.Folder, "system", system)
-	parts = append(parts, Part{Volatile, "date and folder", now})
+	parts = append(parts, Part{volatileTier, "date and folder", now})
 	return slices.DeleteFunc(parts, func(p Part) bool { return strings.TrimSpace(p.Text) == "" }), nil
 }
 

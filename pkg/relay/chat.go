@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"hermes/pkg/policy"
-	"hermes/pkg/relay/telegram"
+	"hermes/pkg/relay/internal/telegram"
 	"hermes/pkg/run/ask"
 )
 

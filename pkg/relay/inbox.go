@@ -1,10 +1,7 @@
 package relay
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"sync"
 
@@ -36,11 +33,7 @@ type letter struct {
 
 func openInbox(path string) (*inbox, error) {
 	in := &inbox{path: path}
-	b, err := file.Read(path, 256<<20)
-	if err == nil {
-		err = json.Unmarshal(b, in)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := file.ReadJSON(path, in); err != nil {
 		return nil, fmt.Errorf("%s: %w; without the file, chats begin afresh", path, err)
 	}
 	if in.Sessions == nil {
@@ -54,11 +47,7 @@ func (in *inbox) change(f func()) error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	f()
-	b, err := json.Marshal(in)
-	if err != nil {
-		return err
-	}
-	return file.Replace(in.path, b, 0o600)
+	return file.WriteJSON(in.path, in)
 }
 
 // first returns the oldest letter of a chat, and the name of the chat's session.

@@ -16,7 +16,7 @@ import (
 	"hermes/pkg/home"
 	"hermes/pkg/internal/file"
 	"hermes/pkg/relay/internal/post"
-	"hermes/pkg/relay/telegram"
+	"hermes/pkg/relay/internal/telegram"
 )
 
 const (
@@ -35,14 +35,14 @@ type listener struct {
 // Listen answers the listed users' Telegram messages until ctx ends.
 func Listen(ctx context.Context, h *home.Home) error {
 	set := h.Settings.Relay.Telegram
-	token, err := lookup(h, "", set.ListenTokenEnv)
+	token, err := h.NeedSecret(set.ListenTokenEnv)
 	if err := cmp.Or(err, post.Check(set.URL)); err != nil {
 		return err
 	}
 	if len(set.Users) == 0 {
 		return exit.Usage.Errorf("nobody may use the bot; put your id in relay.telegram.users, or 0 to see the id of whoever writes")
 	}
-	h.AddSecret(set.ListenTokenEnv, token)
+
 	id, _, _ := strings.Cut(token, ":") // it outlasts a change of token
 	path := h.Path("var", "state", "relay", fmt.Sprintf("telegram-%.6x", sha256.Sum256([]byte(id))))
 	unlock, err := file.TryLock(path + ".lock")

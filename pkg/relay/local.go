@@ -13,12 +13,12 @@ import (
 	"os/exec"
 	"os/user"
 	"strings"
-	"syscall"
 	"time"
 	"unicode"
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
+	"hermes/pkg/internal/child"
 	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/text"
 )
@@ -75,18 +75,16 @@ func composeMail(to string, m Message) io.Reader {
 
 // pipe gives input to a program, whose own output is passed on.
 func pipe(ctx context.Context, input io.Reader, env []string, program string, args ...string) error {
-	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, commandTimeout, exit.Temporary.Errorf("the command did not finish within %v", commandTimeout))
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env = input, os.Stdout, os.Stderr, env
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = time.Second
+	child.Isolate(cmd)
 	switch err := cmd.Run(); {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return nil
 	case ctx.Err() != nil:
-		return exit.Temporary.Errorf("the command did not finish within %v", commandTimeout)
+		return context.Cause(ctx)
 	case cmd.ProcessState.ExitCode() == int(exit.Temporary):
 		return exit.Temporary.Errorf("%w", err)
 	default:

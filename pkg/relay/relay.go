@@ -4,13 +4,11 @@ package relay
 import (
 	"context"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
-	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/target"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/run"
@@ -19,10 +17,7 @@ import (
 // Variable holds the target to use when none is given.
 const Variable = target.Variable
 
-const (
-	textLimit = 16 << 20
-	mostParts = 20 // more would flood a chat, and meet its rate limit
-)
+const mostParts = 20 // more would flood a chat, and meet its rate limit
 
 // A Message is text, with a title for the targets that have a place for one.
 type Message struct{ Title, Text string }
@@ -57,7 +52,7 @@ func Open(h *home.Home, r *run.Record, name string) (*Destination, error) {
 		"ntfy": openNtfy, "slack": openSlack, "discord": openDiscord, "telegram": openTelegram,
 	}[t.Kind]
 	if variable, ok := strings.CutPrefix(t.Address, "$"); ok && home.IsVariableName(variable) {
-		t.Address, err = lookup(h, "", variable)
+		t.Address, err = h.Need(variable)
 	}
 	if err == nil {
 		d.service, err = open(h, t.Address)
@@ -70,13 +65,10 @@ func Open(h *home.Home, r *run.Record, name string) (*Destination, error) {
 
 // lookup returns given, or else a variable that has to be set.
 func lookup(h *home.Home, given, variable string) (string, error) {
-	if given == "" {
-		given = strings.TrimSpace(h.Getenv(variable))
+	if given != "" {
+		return given, nil
 	}
-	if given == "" {
-		return "", exit.Usage.Errorf("%s is not set; store it with hermes-config secret %[1]s", variable)
-	}
-	return given, nil
+	return h.Need(variable)
 }
 
 // String names the target without its secrets.
@@ -110,17 +102,4 @@ func (d *Destination) parts(s string) []string {
 		parts = append(parts[:mostParts], fmt.Sprintf("[cut: %d more parts were not sent]", len(parts)-mostParts))
 	}
 	return parts
-}
-
-// ReadText reads a message's text, however it was saved.
-func ReadText(r io.Reader, name string) (string, error) {
-	b, err := file.ReadAll(r, name, textLimit)
-	if err != nil {
-		return "", err
-	}
-	s, _ := text.Decode(b)
-	if text.IsBinary(s) {
-		return "", exit.Usage.Errorf("%s is binary, not text", name)
-	}
-	return strings.TrimRight(s, "\n"), nil
 }

@@ -14,7 +14,7 @@ import (
 	"hermes/pkg/home"
 	"hermes/pkg/internal/target"
 	"hermes/pkg/relay/internal/post"
-	"hermes/pkg/relay/telegram"
+	"hermes/pkg/relay/internal/telegram"
 )
 
 type object = map[string]any
@@ -79,7 +79,7 @@ func openTelegram(h *home.Home, address string) (service, error) {
 	if own := (target.Target{Kind: "telegram", Address: address}); h.Getenv(set.ListenTokenEnv) != "" && (h.Getenv(variable) == "" || address != "" && own.Own(set.Users)) {
 		variable = set.ListenTokenEnv
 	}
-	token, err := lookup(h, "", variable)
+	token, err := h.Need(variable)
 	if err != nil {
 		return service{}, err
 	}

@@ -7,13 +7,11 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"hermes/pkg/internal/entries"
 )
 
 // What either side added stays, and what either removed goes.
 func TestMergesKeepBothSides(t *testing.T) {
-	for delimiter, merge := range map[string]func(base, ours, theirs []byte) []byte{"\n": mergeLines, entries.Delimiter: mergeEntries} {
+	for delimiter, merge := range map[string]func(base, ours, theirs []byte) []byte{"\n": mergeLines, "\n§\n": mergeEntries} {
 		rapid.Check(t, func(t *rapid.T) {
 			var sides [3][]string
 			var want []string

@@ -135,8 +135,11 @@ func (s *syncer) commit(theirs string) error {
 	}
 	commit := theirs
 	if behind := head == "" || s.ask("merge-base", head, cmp.Or(theirs, head)) == head; changed > 0 || !behind {
-		host, _ := os.Hostname()
-		args := []string{"commit-tree", "-m", map[bool]string{true: "Sync from ", false: "Merge on "}[theirs == ""] + host, s.ask("write-tree")}
+		subject := "Merge on " + home.Host()
+		if theirs == "" {
+			subject = "Sync from " + home.Host()
+		}
+		args := []string{"commit-tree", "-m", subject, s.ask("write-tree")}
 		for _, parent := range strings.Fields(head + " " + theirs) {
 			args = append(args, "-p", parent)
 		}

@@ -18,8 +18,8 @@ import (
 	"hermes/pkg/internal/file"
 )
 
-// Variable holds the path of the record of the run that started this process.
-const Variable = "HERMES_RUN"
+// variable holds the path of the record of the run that started this process.
+const variable = "HERMES_RUN"
 
 // An Author is whoever makes a change to knowledge.
 type Author string
@@ -60,13 +60,13 @@ type Budget struct {
 
 // Current returns the record of the run that started this process, or nil.
 func Current() (*Record, error) {
-	path := os.Getenv(Variable)
+	path := os.Getenv(variable)
 	if path == "" {
 		return nil, nil
 	}
 	r, err := load(path, 0)
 	if err != nil {
-		return nil, exit.Refused.Errorf("the run that started this command has ended, or $%s is wrong: %w", Variable, err)
+		return nil, exit.Refused.Errorf("the run that started this command has ended, or $%s is wrong: %w", variable, err)
 	}
 	return r, nil
 }
@@ -158,7 +158,7 @@ func (r *Record) Environ() []string {
 	if r == nil {
 		return nil
 	}
-	return []string{Variable + "=" + r.path}
+	return []string{variable + "=" + r.path}
 }
 
 // The untrusted mark is a file beside the root's record. Text flows both ways

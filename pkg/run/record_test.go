@@ -45,7 +45,7 @@ func TestTheMarkAndTheRecordCrossProcesses(t *testing.T) {
 	h := home.At(t.TempDir())
 	root, _ := Start(h, nil, Record{})
 	child, _ := Start(h, root, Record{})
-	t.Setenv(Variable, strings.TrimPrefix(child.Environ()[0], Variable+"="))
+	t.Setenv(variable, strings.TrimPrefix(child.Environ()[0], variable+"="))
 	seen, err := Current()
 	if err != nil || seen.Depth != 1 || root.Untrusted() {
 		t.Fatalf("%+v, %v", seen, err)

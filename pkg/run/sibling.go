@@ -48,8 +48,21 @@ func (r *Record) Command(ctx context.Context, h *home.Home, name string, args ..
 	if err != nil {
 		cmd.Path, cmd.Err = name, err
 	}
-	cmd.Env = slices.Concat(os.Environ(), h.Environ(), []string{Variable + "="}, r.Environ())
+	cmd.Env = slices.Concat(os.Environ(), h.Environ(), []string{variable + "="}, r.Environ())
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 5 * time.Second
 	return cmd
+}
+
+// Detach starts a sibling for the user and does not wait for it. It outlives
+// this process, and holds none of its pipes.
+func Detach(h *home.Home, name string, args ...string) error {
+	var user *Record
+	cmd := user.Command(context.Background(), h, name, args...)
+	cmd.Dir, cmd.SysProcAttr = h.Dir, &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	go func() { _ = cmd.Wait() }() // a conversation lives long enough to collect zombies
+	return nil
 }

@@ -3,11 +3,10 @@
 package session
 
 import (
-	"bytes"
-	"encoding/json"
 	"strings"
 	"time"
 
+	"hermes/pkg/internal/text"
 	"hermes/pkg/llm"
 )
 
@@ -25,6 +24,16 @@ const (
 	TypeDiscarded  = "discarded"  // a reply that was unusable: Text, Reason and Usage
 	TypeAside      = "aside"      // a side job's reply: Reason names the job; Text and Usage
 	TypeEnd        = "end"        // of one run: ID, Exit, Reason, Usage, and the shell's Cwd
+	TypeRole       = "role"       // Text names the role that the session has from here on
+	TypeFeedback   = "feedback"   // the user's verdict so far: Reason is Good or Bad, and Text says why
+	TypeReviewed   = "reviewed"   // the review ID has read the log up to the line Through
+	TypePrivate    = "private"    // nothing is to be learned from the turn before it
+)
+
+// The verdicts.
+const (
+	Good = "good"
+	Bad  = "bad"
 )
 
 // Who or what began a session.
@@ -102,10 +111,4 @@ func (e *Event) Words() string {
 }
 
 // Encode returns e as a line of a log.
-func (e *Event) Encode() ([]byte, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false) // so that grep finds what was said
-	err := enc.Encode(e)
-	return buf.Bytes(), err
-}
+func (e *Event) Encode() ([]byte, error) { return text.JSONLine(e) }

@@ -27,16 +27,11 @@ func List(h *home.Home) ([]string, error) {
 		if _, err := time.Parse("2006-01", month.Name()); err != nil {
 			continue
 		}
-		dir := h.Path("sessions", month.Name())
-		logs, err := os.ReadDir(dir)
+		logs, err := file.List(h.Path("sessions", month.Name()), extension)
 		if err != nil {
 			return nil, err
 		}
-		for _, log := range logs {
-			if strings.HasSuffix(log.Name(), extension) && !strings.HasPrefix(log.Name(), ".") {
-				paths = append(paths, filepath.Join(dir, log.Name()))
-			}
-		}
+		paths = append(paths, logs...)
 	}
 	slices.Reverse(paths)
 	return paths, nil
@@ -49,7 +44,7 @@ var ErrNotFound = errors.New("no session")
 // characters of an id will do if they are unique.
 func Find(h *home.Home, ref string) (string, error) {
 	if t, err := time.Parse("20060102", ref[:min(8, len(ref))]); err == nil && filepath.Base(ref) == ref {
-		if path := Path(h, ref, t); exists(path) {
+		if path := Path(h, ref, t); file.Exists(path) {
 			return path, nil
 		}
 	}
@@ -75,11 +70,6 @@ func Find(h *home.Home, ref string) (string, error) {
 		return byEnding[0], nil
 	}
 	return "", exit.Usage.Errorf("%w has the id or name %q%s", ErrNotFound, ref, text.Suggest(ref, names))
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // Last returns the path of the conversation in which the user last spoke at a

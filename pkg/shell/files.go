@@ -10,8 +10,8 @@ import (
 	"hermes/pkg/internal/file"
 )
 
-// FileLimit is the size of the largest file that is read.
-const FileLimit = 16 << 20
+// fileLimit is the size of the largest file that is read.
+const fileLimit = 16 << 20
 
 // files is a back end's file system. Paths are absolute.
 type files interface {
@@ -52,7 +52,7 @@ func (localFiles) resolve(_ context.Context, path string) (string, error) {
 }
 
 func (localFiles) read(_ context.Context, path string) ([]byte, error) {
-	return file.Read(path, FileLimit)
+	return file.Read(path, fileLimit)
 }
 
 func (localFiles) write(_ context.Context, path string, data []byte) error {
@@ -81,7 +81,7 @@ func (localFiles) walk(ctx context.Context, root string, _ bool, visit Visitor) 
 		case err == nil && d.IsDir():
 			rules = rules.enter(path)
 		case err != nil || d.Type().IsRegular():
-			return visit(filepath.Join(root, path[len(real):]), func() ([]byte, error) { return file.Read(path, FileLimit) })
+			return visit(filepath.Join(root, path[len(real):]), func() ([]byte, error) { return file.Read(path, fileLimit) })
 		}
 		return nil
 	})

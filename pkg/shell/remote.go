@@ -57,11 +57,15 @@ func (s *Shell) openRemote(rights run.Rights) error {
 	case strings.ContainsAny(s.dir+target+b.Command+b.Stop, "\n\r"):
 		return exit.Usage.Errorf("the back end %s cannot take a line break in its command, target or folder", name)
 	}
-	either := func(restricted bool, then, otherwise string) string {
-		return map[bool]string{true: then, false: otherwise}[restricted]
+	mount, network := "rw", "bridge"
+	if rights.ReadOnly {
+		mount = "ro"
+	}
+	if rights.NoNetwork {
+		network = "none"
 	}
 	fill := strings.NewReplacer("{target}", target, "{id}", s.run.ID, "{dir}", s.dir, "{user}", fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid()),
-		"{mount}", either(rights.ReadOnly, "ro", "rw"), "{network}", either(rights.NoNetwork, "none", "bridge"))
+		"{mount}", mount, "{network}", network)
 	r := &remote{name: rights.Backend, state: "/tmp/hermes-" + s.run.ID + ".pids"}
 	for argv, template := range map[*[]string]string{&r.run: b.Command, &r.starter: b.Start, &r.ender: b.Stop} {
 		words, err := shellquote.Split(template)

@@ -69,11 +69,11 @@ func (f remoteFiles) resolve(ctx context.Context, name string) (string, error) {
 
 func (f remoteFiles) read(ctx context.Context, name string) ([]byte, error) {
 	checks := mustExist + `[ -f "$p" ] && [ -r "$p" ] || { echo not a readable file; exit 1; };`
-	b, err := f.fetch(ctx, name, checks, fmt.Sprintf(`head -c %d <"$p"`, FileLimit+1))
+	b, err := f.fetch(ctx, name, checks, fmt.Sprintf(`head -c %d <"$p"`, fileLimit+1))
 	if err != nil {
 		return nil, err
 	}
-	return file.ReadAll(bytes.NewReader(b), name, FileLimit)
+	return file.ReadAll(bytes.NewReader(b), name, fileLimit)
 }
 
 func (f remoteFiles) write(ctx context.Context, name string, data []byte) error {
@@ -136,7 +136,7 @@ func walkArchive(root string, archive []byte, visit Visitor) error {
 			return err
 		}
 		if name := path.Join(root, entry.Name); entry.Typeflag == tar.TypeReg {
-			if err := visit(name, func() ([]byte, error) { return file.ReadAll(entries, name, FileLimit) }); err != nil {
+			if err := visit(name, func() ([]byte, error) { return file.ReadAll(entries, name, fileLimit) }); err != nil {
 				return err
 			}
 		}

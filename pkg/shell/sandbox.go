@@ -128,7 +128,7 @@ func (b *sandbox) read(_ context.Context, path string) ([]byte, error) {
 	if err != nil || home.WithinAny(opened, b.Hidden) || home.Within(opened, "/proc") {
 		return nil, fmt.Errorf("%s: %w", path, errHidden)
 	}
-	return file.Read(fmt.Sprintf("/proc/self/fd/%d", f.Fd()), FileLimit)
+	return file.Read(fmt.Sprintf("/proc/self/fd/%d", f.Fd()), fileLimit)
 }
 
 func (b *sandbox) write(_ context.Context, path string, data []byte) error {

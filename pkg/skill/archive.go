@@ -88,10 +88,7 @@ func (l *Library) Restore(reason, name string) (*journal.Change, error) {
 	})
 }
 
-func (l *Library) exists(name string) bool {
-	_, err := os.Lstat(l.home.Path(name))
-	return err == nil
-}
+func (l *Library) exists(name string) bool { return file.Exists(l.home.Path(name)) }
 
 // move takes a skill's files to another folder, and the record of its origin with them.
 func (l *Library) move(tx *journal.Tx, from, to string) error {

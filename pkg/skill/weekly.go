@@ -1,11 +1,9 @@
 package skill
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"syscall"
 	"time"
 
 	"hermes/pkg/home"
@@ -31,13 +29,7 @@ func CurateIfDue(h *home.Home) error {
 	if err := markCurated(h); err != nil || last == nil {
 		return err
 	}
-	var user *run.Record
-	cmd := user.Command(context.Background(), h, "hermes-skill", "curate", "--quiet")
-	cmd.Dir, cmd.SysProcAttr = h.Dir, &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	return cmd.Process.Release()
+	return run.Detach(h, "hermes-skill", "curate", "--quiet")
 }
 
 func markCurated(h *home.Home) error {

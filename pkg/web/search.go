@@ -59,15 +59,9 @@ func Search(ctx context.Context, h *home.Home, query string, limit int) ([]Hit, 
 // key returns the secret that web.key_env names, else the first of the usual ones that is set.
 func key(h *home.Home, usual ...string) (string, error) {
 	if name := h.Settings.Web.KeyEnv; name != "" {
-		usual = []string{name}
+		return h.NeedSecret(name)
 	}
-	for _, name := range usual {
-		if value := strings.TrimSpace(h.Getenv(name)); value != "" {
-			h.AddSecret(name, value)
-			return value, nil
-		}
-	}
-	return "", exit.Usage.Errorf("%s is not set; store it with hermes-config secret %[1]s", usual[0])
+	return h.NeedSecret(usual...)
 }
 
 func searxng(ctx context.Context, h *home.Home, query string, _ int) ([]result, error) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"hermes/cmd/internal/tty"
+	"hermes/pkg/exit"
 	"hermes/pkg/home"
 	"hermes/pkg/run"
 )
@@ -81,4 +83,21 @@ func (a *App) redact(s string) string {
 		return s
 	}
 	return a.Home.Redact(s)
+}
+
+// Stdin returns the text, of at most limit bytes, that was piped in.
+func (a *App) Stdin(limit int) (string, error) {
+	if tty.Stdin.Is() {
+		return "", exit.Usage.Errorf("the text should come on stdin, which is a terminal")
+	}
+	return a.Home.ReadStream(os.Stdin, "stdin", limit)
+}
+
+// First is for going on after a failure. It returns the earlier of two errors,
+// which is to end the command, and warns of the later.
+func (a *App) First(earlier, later error) error {
+	if earlier != nil && later != nil {
+		a.Warnf("%v", later)
+	}
+	return cmp.Or(earlier, later)
 }

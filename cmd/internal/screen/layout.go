@@ -131,8 +131,12 @@ func layoutTable(lines []string, width int) []string {
 			continue
 		}
 		var row [][]span
+		style := tty.Style("")
+		if i == 0 {
+			style = tty.Bold
+		}
 		for j, cell := range strings.Split(strings.Trim(line, "|"), "|") {
-			row = append(row, spans(strings.TrimSpace(cell), map[bool]tty.Style{true: tty.Bold}[i == 0]))
+			row = append(row, spans(strings.TrimSpace(cell), style))
 			if j == len(widths) {
 				widths = append(widths, 0)
 			}

@@ -4,7 +4,6 @@ package child
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"time"
 
 	"hermes/pkg/exit"
-	"hermes/pkg/internal/text"
 )
 
 // tether starts a program beside a watcher, which ends the process group when
@@ -44,46 +42,34 @@ func Start(cmd *exec.Cmd) (kill func(), err error) {
 	}), nil
 }
 
+// Wait starts cmd as Start does, waits for it, and ends what it left behind.
+func Wait(cmd *exec.Cmd) error {
+	kill, err := Start(cmd)
+	if err != nil {
+		return err
+	}
+	defer kill()
+	if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
+		return err
+	}
+	return nil // it succeeded, and something that it started held its output open
+}
+
 // Run gives cmd its input and waits for it. If it fails, the error is what it
 // said on stderr and carries its exit code; otherwise that is the remark.
 func Run(cmd *exec.Cmd, input string) (output, remark string, err error) {
 	stdout, stderr := &Buffer{Limit: 16 << 20}, &Buffer{Limit: 8 << 10}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), stdout, stderr
-	kill, err := Start(cmd)
-	if err != nil {
-		return "", "", err
-	}
-	defer kill()
-	if err = cmd.Wait(); err == nil || errors.Is(err, exec.ErrWaitDelay) {
+	if err = Wait(cmd); err == nil {
 		return stdout.String(), stderr.String(), nil
 	}
 	code := exit.Code(max(1, cmd.ProcessState.ExitCode()))
 	return stdout.String(), "", code.Errorf("%s", cmp.Or(stderr.String(), err.Error()))
 }
 
-// A Buffer keeps the first Limit bytes that are written to it, and counts the rest.
-type Buffer struct {
-	Limit int
-
-	mu      sync.Mutex
-	kept    []byte
-	dropped int
-}
-
-func (b *Buffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	n := min(len(p), b.Limit-len(b.kept))
-	b.kept, b.dropped = append(b.kept, p[:n]...), b.dropped+len(p)-n
-	return len(p), nil
-}
-
-func (b *Buffer) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	s, _ := text.Repair(strings.ReplaceAll(string(b.kept), "\x00", ""))
-	if b.dropped > 0 {
-		s += fmt.Sprintf("\n[cut: %s more bytes]", text.Count(b.dropped))
-	}
-	return strings.TrimRight(s, " \r\n")
+// Isolate gives cmd no terminal, and makes the end of its context kill all that
+// it started. Unlike with Start, what it leaves running on purpose stays.
+func Isolate(cmd *exec.Cmd) {
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 }

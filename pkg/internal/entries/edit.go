@@ -24,10 +24,10 @@ func (f *File) flatten() (texts []string) {
 }
 
 // Add appends an entry in the file's own style, unless it is there already.
-func (f *File) Add(s string) { f.InsertBefore("", s) }
+func (f *File) Add(s string) { f.insertBefore("", s) }
 
-// InsertBefore is Add, but puts s in front of the entry next, if there is one.
-func (f *File) InsertBefore(next, s string) {
+// insertBefore is Add, but puts s in front of the entry next, if there is one.
+func (f *File) insertBefore(next, s string) {
 	if f.Has(s) {
 		return
 	}
@@ -37,7 +37,7 @@ func (f *File) InsertBefore(next, s string) {
 			f.splice(e.Line-1, e.Line-1, item(e.bullet, s))
 			return
 		case !f.list:
-			f.splice(e.Line-1, e.Line-1, s+Delimiter)
+			f.splice(e.Line-1, e.Line-1, s+delimiter)
 			return
 		}
 	}
@@ -108,7 +108,7 @@ func (f *File) Detach(s, head string) {
 
 // Format returns the file as the original would write it, plus a final newline.
 func (f *File) Format() []byte {
-	s := Parse([]byte(strings.Join(f.flatten(), Delimiter))).String()
+	s := Parse([]byte(strings.Join(f.flatten(), delimiter))).String()
 	if s == "" {
 		return nil
 	}

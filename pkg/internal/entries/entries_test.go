@@ -58,7 +58,7 @@ func TestEditsKeepTheRest(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		texts := rapid.SliceOfNDistinct(entry, 4, 8, rapid.ID).Draw(t, "texts")
 		extra, want := texts[0], texts[1:]
-		s := strings.Join(want, rapid.SampledFrom([]string{Delimiter, "\n\n§\n\n", " \n § \n"}).Draw(t, "delimiter")) + "\n"
+		s := strings.Join(want, rapid.SampledFrom([]string{delimiter, "\n\n§\n\n", " \n § \n"}).Draw(t, "delimiter")) + "\n"
 		if rapid.Bool().Draw(t, "list") {
 			s = "# Heading\n\n"
 			for _, text := range want {

@@ -29,7 +29,7 @@ func (f *File) Merge(before, after *File) (missing string) {
 			if i < len(old) && slices.Contains(gone, old[i]) && before.Has(next) {
 				next = old[i] // a replacement goes where its original is
 			}
-			f.InsertBefore(next, s)
+			f.insertBefore(next, s)
 		}
 		if f.Has(s) {
 			next = s

@@ -10,8 +10,8 @@ import (
 	"hermes/pkg/internal/text"
 )
 
-// Delimiter stands between entries in the files that the Python original writes.
-const Delimiter = "\n§\n"
+// delimiter stands between entries in the files that the Python original writes.
+const delimiter = "\n§\n"
 
 // An Entry is one fact.
 type Entry struct {
@@ -81,7 +81,7 @@ func (f *File) index(s string) int {
 }
 
 // String returns the text as the original reads it, headings included.
-func (f *File) String() string { return strings.Join(f.blocks, Delimiter) }
+func (f *File) String() string { return strings.Join(f.blocks, delimiter) }
 
 // Size returns the number of characters that count toward the file's limit.
 func (f *File) Size() int { return utf8.RuneCountInString(f.String()) }

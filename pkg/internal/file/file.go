@@ -94,12 +94,6 @@ func Resolve(path string) string {
 // link stays a link and an existing file keeps its mode; perm is for a new
 // one, and its missing folders are as open as it is.
 func Replace(path string, data []byte, perm fs.FileMode) error {
-	return ReplaceIf(path, data, perm, func() error { return nil })
-}
-
-// ReplaceIf is Replace with a last look: check runs when all but the rename is
-// done, and an error from it leaves the file alone.
-func ReplaceIf(path string, data []byte, perm fs.FileMode, check func() error) error {
 	path = Resolve(path)
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, perm|perm&0o444>>2); err != nil {
@@ -114,13 +108,7 @@ func ReplaceIf(path string, data []byte, perm fs.FileMode, check func() error) e
 	if _, err := tmp.Write(data); err != nil {
 		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
 	}
-	// Syncing before the look keeps the gap between look and rename short.
-	if err := tmp.Sync(); err != nil {
-		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
-	}
-	if err := check(); err != nil {
-		return err
-	}
+
 	if err := tmp.CloseAtomicallyReplace(); err != nil {
 		return err
 	}

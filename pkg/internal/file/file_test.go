@@ -31,12 +31,13 @@ func TestReplaceKeepsLinksAndModes(t *testing.T) {
 	}
 }
 
-func TestReplaceIfLeavesNothingBehind(t *testing.T) {
-	dir, no := t.TempDir(), errors.New("no")
-	if err := ReplaceIf(filepath.Join(dir, "f"), []byte("x"), 0o600, func() error { return no }); !errors.Is(err, no) {
-		t.Fatal(err)
+func TestAFailedReplaceLeavesNothingBehind(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.MkdirAll(filepath.Join(dir, "folder", "inside"), 0o700))
+	if err := Replace(filepath.Join(dir, "folder"), []byte("x"), 0o600); err == nil {
+		t.Fatal("a folder was replaced")
 	}
-	if left, _ := os.ReadDir(dir); len(left) > 0 {
+	if left, _ := os.ReadDir(dir); len(left) != 1 {
 		t.Errorf("left %v", left)
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"hermes/pkg/exit"
 )
 
-// ErrUnclosed means that the opening --- has no partner.
-var ErrUnclosed = errors.New("the front matter has no closing --- line")
+// errUnclosed means that the opening --- has no partner.
+var errUnclosed = errors.New("the front matter has no closing --- line")
 
 // A Doc is a file cut at its fences; its fields, joined in order, are the file.
 // Without front matter all but Body are empty.
@@ -38,7 +38,7 @@ func Split(s string) (Doc, error) {
 		at += len(line)
 	}
 	if start >= 0 {
-		return Doc{Body: s}, ErrUnclosed
+		return Doc{Body: s}, errUnclosed
 	}
 	return Doc{Body: s}, nil
 }

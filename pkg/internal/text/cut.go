@@ -43,3 +43,11 @@ func Count(n int) string {
 	}
 	return s
 }
+
+// Abridge leaves out the middle of what is longer than n bytes.
+func Abridge(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	return Head(s, n*2/3) + " […] " + Tail(s, n/3)
+}

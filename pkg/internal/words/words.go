@@ -1,5 +1,5 @@
-// Package words turns prose, code and Chinese or Japanese into terms, and ranks
-// texts by them.
+// Package words turns prose, code and Chinese or Japanese into terms, and says
+// what each is worth to a ranking.
 package words
 
 import (

@@ -25,13 +25,6 @@ func TestKeywords(t *testing.T) {
 	}
 }
 
-func TestRank(t *testing.T) {
-	m := Rank("how do I merge PDFs", []string{"merge git branches", "Merging and splitting a PDF", "how do I cook"})
-	if m[1].Score <= m[0].Score || m[1].Terms != 2 || m[0].Score <= 0 || m[2] != (Match{}) {
-		t.Errorf("got %+v", m)
-	}
-}
-
 func TestTokensLieInTheText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := rapid.OneOf(rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune("aAbs1_.'’ é备ﾞ\u0301")))).Draw(t, "s")

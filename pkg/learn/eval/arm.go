@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -117,7 +116,7 @@ func (a Arm) furnish(dir, work string) (*home.Home, error) {
 		}...)
 	}
 	for _, c := range copies {
-		err = errors.Join(err, copyAll(from.Path(c[0]), h.Path(c[1]), 0))
+		err = errors.Join(err, file.Copy(from.Path(c[0]), h.Path(c[1]), func(name string) bool { return name == ".git" }))
 	}
 	if err = errors.Join(err, h.Load()); err == nil && len(a.Without) > 0 {
 		err = h.AppendSetting("skills.disabled", a.Without...)
@@ -126,29 +125,6 @@ func (a Arm) furnish(dir, work string) (*home.Home, error) {
 		return nil, fmt.Errorf("cannot make a scratch home: %w", err)
 	}
 	return h, nil
-}
-
-// copyAll copies what is at from, if anything. It follows links, or a trial could write through them.
-func copyAll(from, to string, depth int) error {
-	info, err := os.Stat(from)
-	if errors.Is(err, fs.ErrNotExist) || filepath.Base(from) == ".git" {
-		return nil
-	} else if err != nil {
-		return err
-	} else if depth > 32 {
-		return fmt.Errorf("%s: folders are nested too deep, or a link goes round", from)
-	}
-	if info.Mode().IsRegular() {
-		b, err := file.Read(from, skill.MostBytes)
-		return errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o700), os.WriteFile(to, b, info.Mode().Perm()|0o600))
-	}
-	files, err := os.ReadDir(from)
-	for _, f := range files {
-		if err := copyAll(filepath.Join(from, f.Name()), filepath.Join(to, f.Name()), depth+1); err != nil {
-			return err
-		}
-	}
-	return err
 }
 
 // BestSkill returns a Load that hands over whichever of a home's own skills fits a prompt best.

@@ -13,13 +13,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
+	"hermes/pkg/internal/child"
 	"hermes/pkg/internal/frontmatter"
-	"hermes/pkg/internal/text"
 )
 
 const (
@@ -85,26 +84,17 @@ func readTask(h *home.Home, path string) (Task, error) {
 	if err != nil {
 		return t, err
 	}
-	doc, err := frontmatter.Split(source)
-	if err != nil {
-		return t, exit.Usage.Errorf("%s: %w", path, err)
-	}
-	var keys map[string]any
 	var head struct {
 		Check, Files string
-		Tools        any
+		Tools        frontmatter.Words
 		MaxTurns     int `yaml:"max_turns"`
 	}
-	if err := cmp.Or(doc.Decode(path, &keys), doc.Decode(path, &head)); err != nil {
+	if t.Prompt, _, err = frontmatter.Strict(path, source, &head, "check", "files", "tools", "max_turns"); err != nil {
 		return t, err
 	}
-	known := []string{"check", "files", "tools", "max_turns"}
-	for key := range keys {
-		if !slices.Contains(known, key) {
-			return t, exit.Usage.Errorf("%s: a task has no key %q%s", path, key, text.Suggest(key, known))
-		}
+	if t.check, t.maxTurns = head.Check, head.MaxTurns; head.Tools != nil {
+		t.tools = cmp.Or(strings.Join(head.Tools, ","), "none")
 	}
-	t.Prompt, t.check, t.maxTurns, t.tools = strings.TrimSpace(doc.Body), head.Check, head.MaxTurns, toolList(head.Tools)
 	if t.Prompt == "" || strings.TrimSpace(t.check) == "" {
 		return t, exit.Usage.Errorf("%s: a task needs a check in its front matter, and a prompt below that", path)
 	}
@@ -118,19 +108,6 @@ func readTask(h *home.Home, path string) (Task, error) {
 		return t, exit.Usage.Errorf("%s: there is no folder %s", path, files)
 	}
 	return t, nil
-}
-
-// toolList takes both a YAML list and the text that --tools takes.
-func toolList(v any) string {
-	list, isList := v.([]any)
-	if s, _ := v.(string); !isList {
-		return s
-	}
-	names := []string{"none"}
-	for _, name := range list {
-		names = append(names, toolList(name))
-	}
-	return strings.Join(names, ",")
 }
 
 // Flags returns the flags for hermes-run that the task asks for.
@@ -163,9 +140,7 @@ func (t Task) Passes(ctx context.Context, h *home.Home, dir, answer string) (boo
 	cmd := exec.CommandContext(limited, "sh", "-c", t.check)
 	cmd.Dir, cmd.Stdin = dir, strings.NewReader(answer+"\n")
 	cmd.Env = append(h.CommandEnviron(), "TASK_DIR="+filepath.Dir(t.path))
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	err := cmd.Run()
+	err := child.Wait(cmd)
 	if status := cmd.ProcessState.ExitCode(); status == 126 || status == 127 || ctx.Err() == nil && limited.Err() != nil {
 		h.Warnf("%s: the check could not be run, or did not finish (%v); that counts as a failure", t.path, err)
 	}

@@ -13,7 +13,7 @@ import (
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
-	"hermes/pkg/home/original"
+	"hermes/pkg/internal/original"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/llm"
 	"hermes/pkg/llm/internal/wire"

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"strings"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -83,11 +82,10 @@ func (c *Client) overHTTP() (sdk.Transport, error) {
 		header.Set(name, value)
 	}
 	if name := c.set.KeyEnv; name != "" {
-		key := strings.TrimSpace(c.home.Getenv(name))
-		if key == "" {
-			return nil, exit.Usage.Errorf("%s is not set; store it with hermes-config secret %[1]s", name)
+		key, err := c.home.NeedSecret(name)
+		if err != nil {
+			return nil, err
 		}
-		c.home.AddSecret(name, key)
 		header.Set("Authorization", "Bearer "+key)
 	}
 	open, hangUp := context.WithCancel(context.Background())

@@ -11,11 +11,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
+	"hermes/pkg/internal/child"
 	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/skill"
@@ -94,12 +94,14 @@ func runGit(ctx context.Context, h *home.Home, dir string, args []string) ([]byt
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--git-dir", dir}, args...)...)
 	cmd.Env = append(h.CommandEnviron("GH_TOKEN", "GITHUB_TOKEN"), // for credential helpers
 		"GIT_TERMINAL_PROMPT=0", "GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_LFS_SKIP_SMUDGE=1")
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	child.Isolate(cmd)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	stdout, err := cmd.StdoutPipe()
-	if err = cmp.Or(err, cmd.Start()); err != nil {
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
 		return nil, err
 	}
 	out, tooLarge := file.ReadAll(stdout, "the repository", skill.MostBytes)

@@ -119,7 +119,10 @@ func grep(results *page, args searchArgs, pattern *regexp.Regexp, path, s string
 		}
 		var hit []string
 		for j := max(0, i-around); j <= min(len(lines)-1, i+around); j++ {
-			separator := map[bool]string{true: ":", false: "-"}[j == i]
+			separator := "-"
+			if j == i {
+				separator = ":"
+			}
 			hit = append(hit, fmt.Sprint(path, separator, j+1, separator, shorten(lines[j], 300)))
 		}
 		if err := results.add(strings.Join(hit, "\n")); err != nil {

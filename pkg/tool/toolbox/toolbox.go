@@ -2,17 +2,18 @@
 package toolbox
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"os/exec"
-	"strings"
 
 	"hermes/pkg/agent"
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
 	"hermes/pkg/internal/child"
+	"hermes/pkg/internal/text"
 	"hermes/pkg/run"
 	"hermes/pkg/tool"
 )
@@ -66,14 +67,14 @@ func (p *program) run(ctx context.Context, h *home.Home, r *run.Record, dir stri
 	cmd.Dir, cmd.Env = dir, append(h.CommandEnviron(p.PassEnv...), r.Environ()...)
 	cmd.Env = append(cmd.Env, "HERMES_TOOL_DIR="+h.Path("toolbox", p.Name))
 	// Plain JSON, for programs that read it with sed: Go writes <, > and & as escapes.
-	var line strings.Builder
-	decoder, encoder := json.NewDecoder(strings.NewReader(string(args))), json.NewEncoder(&line)
+	decoder := json.NewDecoder(bytes.NewReader(args))
 	decoder.UseNumber()
-	encoder.SetEscapeHTML(false)
-	if err := cmp.Or(decoder.Decode(&value), encoder.Encode(value)); err != nil {
+	_ = decoder.Decode(&value) // it has been read once already
+	line, err := text.JSONLine(value)
+	if err != nil {
 		return "", err
 	}
-	out, remark, err := child.Run(cmd, line.String())
+	out, remark, err := child.Run(cmd, string(line))
 	if status := fmt.Sprint("exit status ", int(exit.Of(err))); err != nil && err.Error() != status {
 		err = fmt.Errorf("%s: %w", status, err)
 	}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"hermes/pkg/internal/text"
 	"hermes/pkg/llm"
 )
 
@@ -128,11 +129,8 @@ func overlay(base, extra Object) Object {
 
 // Marshal is json.Marshal for values that cannot fail, with < and > left readable.
 func Marshal(v any) []byte {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(v)
-	return bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
+	line, _ := text.JSONLine(v)
+	return bytes.TrimSuffix(line, []byte("\n"))
 }
 
 // Events is the data of each event of a stream. A server that answers with

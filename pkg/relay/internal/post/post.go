@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -15,7 +14,7 @@ import (
 	"time"
 
 	"hermes/pkg/exit"
-	"hermes/pkg/internal/text"
+	"hermes/pkg/internal/rest"
 )
 
 const (
@@ -25,7 +24,7 @@ const (
 )
 
 // A redirect would take the message, and perhaps a token, somewhere that the user did not name.
-var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+var client = &http.Client{CheckRedirect: rest.Stay}
 
 // A Request is a POST of Body as JSON.
 type Request struct {
@@ -35,25 +34,13 @@ type Request struct {
 	Timeout time.Duration // of each try; 30 seconds if zero
 }
 
-// A StatusError is an answer other than success.
-type StatusError struct {
-	Status int
-	Body   string // without the secrets of the request
-
+// A busyError is a refusal, with how long the server wants to be left alone.
+type busyError struct {
+	error
 	wait time.Duration
 }
 
-func (e *StatusError) Error() string {
-	return strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", e.Status, text.Excerpt(e.Body, 200)), ": ")
-}
-
-// Unwrap gives the error its exit code.
-func (e *StatusError) Unwrap() error {
-	if e.Status == http.StatusTooManyRequests || e.Status == http.StatusRequestTimeout || e.Status >= 500 {
-		return exit.Temporary
-	}
-	return exit.Failed
-}
+func (e busyError) Unwrap() error { return e.error }
 
 // Check refuses what is not a web address, without repeating it.
 func Check(address string) error {
@@ -68,7 +55,7 @@ func Check(address string) error {
 func (r Request) Do(ctx context.Context) ([]byte, error) {
 	for try := 1; ; try++ {
 		body, err := r.once(ctx)
-		busy, ok := errors.AsType[*StatusError](err)
+		busy, ok := errors.AsType[busyError](err)
 		if !ok || exit.Of(err) != exit.Temporary || try == tries || busy.wait > longestWait {
 			return body, err
 		}
@@ -107,7 +94,7 @@ func (r Request) once(ctx context.Context) ([]byte, error) {
 	defer resp.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(resp.Body, replyLimit))
 	if resp.StatusCode/100 != 2 {
-		return nil, &StatusError{resp.StatusCode, r.hide(string(body), req.URL), retryAfter(resp.Header, body)}
+		return nil, busyError{&rest.StatusError{Status: resp.StatusCode, Body: r.hide(string(body), req.URL)}, retryAfter(resp.Header, body)}
 	}
 	return body, err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"hermes/pkg/internal/rest"
 	"hermes/pkg/relay/internal/post"
 )
 
@@ -37,12 +38,12 @@ func (e *Error) Error() string { return fmt.Sprintf("%s (%d)", e.Description, e.
 // Unwrap gives the error its exit code.
 func (e *Error) Unwrap() error { return e.cause }
 
-// Call calls a method and decodes its result. It waits long enough for a poll of a minute.
-func (b Bot) Call(ctx context.Context, method string, params, result any) error {
+// call calls a method and decodes its result. It waits long enough for a poll of a minute.
+func (b Bot) call(ctx context.Context, method string, params, result any) error {
 	url := strings.TrimRight(b.URL, "/") + "/bot" + b.Token + "/" + method
 	body, err := post.Request{URL: url, Body: params, Timeout: 70 * time.Second}.Do(ctx)
 	refusal := &Error{cause: err}
-	if status, ok := errors.AsType[*post.StatusError](err); ok && json.Unmarshal([]byte(status.Body), refusal) == nil && refusal.Code != 0 {
+	if status, ok := errors.AsType[*rest.StatusError](err); ok && json.Unmarshal([]byte(status.Body), refusal) == nil && refusal.Code != 0 {
 		return refusal
 	} else if err != nil {
 		return err
@@ -63,7 +64,7 @@ func (b Bot) Call(ctx context.Context, method string, params, result any) error 
 
 // Send sends one message as plain text, so that no markup in it can fail or deceive.
 func (b Bot) Send(ctx context.Context, to Chat, text string) error {
-	return b.Call(ctx, "sendMessage", struct {
+	return b.call(ctx, "sendMessage", struct {
 		Chat
 		Text string `json:"text"`
 	}{to, text}, nil)

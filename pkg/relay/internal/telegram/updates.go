@@ -18,13 +18,13 @@ type Message struct {
 
 // Updates waits up to the given seconds for news. It makes the server forget all before offset.
 func (b Bot) Updates(ctx context.Context, offset int64, seconds int) (updates []Update, err error) {
-	err = b.Call(ctx, "getUpdates", map[string]any{"offset": offset, "timeout": seconds, "allowed_updates": []string{"message"}}, &updates)
+	err = b.call(ctx, "getUpdates", map[string]any{"offset": offset, "timeout": seconds, "allowed_updates": []string{"message"}}, &updates)
 	return updates, err
 }
 
 // Typing shows the bot as busy for a few seconds.
 func (b Bot) Typing(ctx context.Context, to Chat) error {
-	return b.Call(ctx, "sendChatAction", struct {
+	return b.call(ctx, "sendChatAction", struct {
 		Chat
 		Action string `json:"action"`
 	}{to, "typing"}, nil)

@@ -1,7 +1,7 @@
-package migrate
+// Package profile makes, copies and puts away whole homes.
+package profile
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -19,25 +19,25 @@ import (
 // because it says who wrote each skill.
 var cloned = []string{"config.toml", "SOUL.md", "memories", "skills", "agents", "toolbox", "jobs", "journal"}
 
-func profileDir(h *home.Home, name string) (string, error) {
+func dirOf(h *home.Home, name string) (string, error) {
 	if name == home.DefaultProfile {
 		return "", exit.Usage.Errorf("the default profile is the home itself")
 	}
 	return filepath.Join(h.Root, "profiles", name), home.CheckProfileName(name)
 }
 
-func unusedProfileDir(h *home.Home, name string) (string, error) {
-	dir, err := profileDir(h, name)
+func unusedDir(h *home.Home, name string) (string, error) {
+	dir, err := dirOf(h, name)
 	if _, missing := os.Lstat(dir); err == nil && missing == nil {
 		return "", exit.Usage.Errorf("the profile %s exists already", name)
 	}
 	return dir, err
 }
 
-// CreateProfile makes an empty profile, or a copy of from's knowledge and
+// Create makes an empty profile, or a copy of from's knowledge and
 // settings with its jobs paused. Secrets are copied only if asked for.
-func CreateProfile(h *home.Home, name string, from *home.Home, secrets bool) (dir string, err error) {
-	if dir, err = unusedProfileDir(h, name); err != nil {
+func Create(h *home.Home, name string, from *home.Home, secrets bool) (dir string, err error) {
+	if dir, err = unusedDir(h, name); err != nil {
 		return "", err
 	}
 	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
@@ -63,7 +63,7 @@ func clone(from, to *home.Home, secrets bool) error {
 		parts = slices.Concat(parts, []string{".env", "config.yaml"})
 	}
 	for _, part := range parts {
-		if err := copyTree(from.Path(part), to.Path(part), 0); err != nil {
+		if err := file.Copy(from.Path(part), to.Path(part), func(name string) bool { return strings.HasSuffix(name, ".md.lock") }); err != nil {
 			return err
 		}
 	}
@@ -76,38 +76,9 @@ func clone(from, to *home.Home, secrets bool) error {
 	return nil
 }
 
-// copyTree follows links, or the two profiles would share what is behind them.
-func copyTree(from, to string, depth int) error {
-	info, err := os.Stat(from)
-	switch {
-	case errors.Is(err, fs.ErrNotExist), err == nil && strings.HasSuffix(from, ".md.lock"):
-		return nil
-	case err != nil:
-		return err
-	case depth > 32:
-		return fmt.Errorf("%s: links go round in a circle", from)
-	case !info.IsDir():
-		b, err := file.Read(from, 1<<30)
-		if err != nil {
-			return err
-		}
-		return os.WriteFile(to, b, info.Mode().Perm())
-	}
-	entries, err := os.ReadDir(from)
-	if err = errors.Join(err, os.Mkdir(to, 0o700)); err != nil {
-		return err
-	}
-	for _, e := range entries {
-		if err := copyTree(filepath.Join(from, e.Name()), filepath.Join(to, e.Name()), depth+1); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// RemoveProfile moves a profile to where RestoreProfile finds it, and returns that place.
-func RemoveProfile(h *home.Home, name string) (string, error) {
-	dir, err := profileDir(h, name)
+// Remove moves a profile to where Restore finds it, and returns that place.
+func Remove(h *home.Home, name string) (string, error) {
+	dir, err := dirOf(h, name)
 	if err != nil {
 		return "", err
 	}
@@ -124,9 +95,9 @@ func RemoveProfile(h *home.Home, name string) (string, error) {
 	return to, os.Rename(dir, to)
 }
 
-// RestoreProfile brings back the profile that was last removed under the name.
-func RestoreProfile(h *home.Home, name string) (string, error) {
-	dir, err := unusedProfileDir(h, name)
+// Restore brings back the profile that was last removed under the name.
+func Restore(h *home.Home, name string) (string, error) {
+	dir, err := unusedDir(h, name)
 	if err != nil {
 		return "", err
 	}

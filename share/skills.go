@@ -1,8 +1,0 @@
-package share
-
-import "embed"
-
-// Skills holds skills/NAME/SKILL.md for each bundled skill.
-//
-//go:embed skills
-var Skills embed.FS
