@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -78,7 +79,7 @@ func prepare(h *home.Home, j *job.Job) error {
 
 func (w *worker) shell(ctx context.Context, line, input string) (string, error) {
 	env := environ(w.home, w.job)
-	for _, name := range append(w.job.PassEnv, w.home.Settings.Terminal.PassEnv...) {
+	for _, name := range slices.Concat(w.job.PassEnv, w.home.Settings.Terminal.PassEnv) {
 		env = append(env, name+"="+w.home.Dotenv(name))
 	}
 	if input != "" {
@@ -128,45 +129,4 @@ func (w *worker) account(since time.Time) {
 			}
 		}
 	}
-}
-
-// arguments returns the flags that make hermes-run serve j.
-func arguments(j *job.Job) []string {
-	args := []string{"--source=cron", "--job=" + j.Name}
-	add := func(flag string, values ...string) {
-		for _, v := range values {
-			if v != "" && v != "0" && v != "false" {
-				args = append(args, "--"+flag+"="+v)
-			}
-		}
-	}
-	add("skill", j.Skills...)
-	add("model", j.Model)
-	if j.Tools != nil {
-		add("tools", cmp.Or(strings.Join(j.Tools, ","), "none"))
-	}
-	add("memory", j.Memory)
-	add("check", j.Check)
-	add("max-turns", fmt.Sprint(j.MaxTurns))
-	add("max-tokens", fmt.Sprint(j.MaxTokens))
-	add("max-cost", fmt.Sprint(j.MaxCost))
-	if j.Timeout > 0 {
-		add("timeout", j.Timeout.String())
-	}
-	if j.Commands != nil {
-		add("ask", "terminal")
-	}
-	for _, command := range j.Commands {
-		add("allow", "terminal("+command+")")
-	}
-	add("allow", j.Allow...)
-	add("ask", j.Ask...)
-	add("deny", j.Deny...)
-	add("pass-env", j.PassEnv...)
-	add("sandbox", fmt.Sprint(j.Sandbox))
-	add("read-only", fmt.Sprint(j.ReadOnly))
-	add("no-network", fmt.Sprint(j.NoNetwork))
-	add("backend", j.Backend)
-	add("untrusted", fmt.Sprint(j.Untrusted))
-	return args
 }
