@@ -84,7 +84,7 @@ func knowledgeTools(h *home.Home, r *run.Record, dir string) []agent.Tool {
 		tools[i].ReadOnly = true
 	}
 	if r.MayWrite() {
-		tools = append(tools, memorytool.New(store), skills.Manage(h, r, library))
+		tools = append(tools, memorytool.New(store), skills.Manage(h, r, library, func() {}))
 	}
 	return slices.DeleteFunc(tools, func(t agent.Tool) bool { return t.Name != read.Name && !r.MayUse(t.Name) })
 }

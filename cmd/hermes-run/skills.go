@@ -60,7 +60,7 @@ func (r *runner) useSkill(s *skill.Skill) {
 func (r *runner) skillTools() []agent.Tool {
 	tools := []agent.Tool{skills.List(r.skills), skills.View(r.skills, r.useSkill)}
 	if r.record.MayWrite() {
-		tools = append(tools, skills.Manage(r.app.Home, r.record, r.skills))
+		tools = append(tools, skills.Manage(r.app.Home, r.record, r.skills, r.policy.NoteRefusal))
 	}
 	return tools
 }

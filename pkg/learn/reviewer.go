@@ -94,7 +94,7 @@ func (r *reviewer) room(ctx context.Context) int {
 func (r *reviewer) memoryTool() agent.Tool { return memorytool.New(r.memory) }
 
 func (r *reviewer) allTools() []agent.Tool {
-	return []agent.Tool{r.memoryTool(), skills.List(r.skills), skills.View(r.skills, func(*skill.Skill) {}), skills.Manage(r.home, r.record, r.skills)}
+	return []agent.Tool{r.memoryTool(), skills.List(r.skills), skills.View(r.skills, func(*skill.Skill) {}), skills.Manage(r.home, r.record, r.skills, func() {})}
 }
 
 // known returns the part of a system prompt that says what is known already, and what the user does not want known.

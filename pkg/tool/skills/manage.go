@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"hermes/pkg/agent"
+	"hermes/pkg/exit"
 	"hermes/pkg/home"
+	"hermes/pkg/internal/child"
 	"hermes/pkg/journal"
 	"hermes/pkg/run"
 	"hermes/pkg/skill"
@@ -26,16 +28,20 @@ type call struct {
 	FileContent string  `json:"file_content"`
 }
 
-// Manage returns the skill_manage tool for the run r.
-func Manage(h *home.Home, r *run.Record, library *skill.Library) agent.Tool {
+// Manage returns the skill_manage tool for the run r. It tells blocked of each install that is refused.
+func Manage(h *home.Home, r *run.Record, library *skill.Library, blocked func()) agent.Tool {
 	return agent.NewTool("skill_manage", func(ctx context.Context, c call) (string, error) {
 		library.Refresh()
 		if c.Action == "install" && library.Journal.Grounds != nil {
 			return "", errors.New("a review cannot install skills")
 		}
 		if c.Action == "install" { // hermes-skill asks the user, by way of the run's channel
-			out, err := r.Command(ctx, h, "hermes-skill", "install", "--", cmp.Or(c.Source, c.Name, c.Content)).CombinedOutput()
-			return string(out), err
+			out, remark, err := child.Run(r.Command(ctx, h, "hermes-skill", "install", "--", cmp.Or(c.Source, c.Name, c.Content)), "")
+			if exit.Of(err) == exit.Refused {
+				h.Warnf("%s", strings.TrimPrefix(err.Error(), "hermes-skill: "))
+				blocked()
+			}
+			return strings.TrimSpace(out + "\n" + remark), err
 		}
 		change, err := c.apply(library)
 		if result, ok := held.Result(library.Journal, err); ok {
