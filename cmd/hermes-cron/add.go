@@ -159,15 +159,16 @@ func (c *changeable) prompt(h *home.Home) (string, error) {
 	if c.File == "" {
 		return "", nil
 	}
-	in := os.Stdin
+	in, name := os.Stdin, "stdin"
 	if c.File != "-" {
 		var err error
+		name = c.File
 		if in, err = os.Open(c.File); err != nil {
 			return "", exit.Usage.Errorf("%w", err)
 		}
 		defer in.Close()
 	}
-	prompt, err := h.ReadStream(in, c.File, 1<<20)
+	prompt, err := h.ReadStream(in, name, 1<<20)
 	return strings.TrimSpace(prompt), err
 }
 

@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"os"
 	"strings"
 
@@ -28,7 +27,7 @@ type callCmd struct {
 	clients map[string]*client.Client
 }
 
-func (c *callCmd) Run(app *cli.App) error {
+func (c *callCmd) Run(app *cli.App) (err error) {
 	if c.Tool == "" && (c.Server != "" || tty.Stdin.Is()) {
 		return exit.Usage.Errorf("name a server and one of its tools; hermes-mcp list shows them")
 	}
@@ -41,14 +40,12 @@ func (c *callCmd) Run(app *cli.App) error {
 	if c.Server == "" {
 		return c.many(app)
 	}
-	arguments := []byte(c.Arguments)
 	if c.Arguments == "-" {
-		var err error
-		if arguments, err = io.ReadAll(io.LimitReader(os.Stdin, callLimit)); err != nil {
+		if c.Arguments, err = app.Stdin(callLimit); err != nil {
 			return err
 		}
 	}
-	result, err := c.call(app, mcp.Call{Server: c.Server, Tool: c.Tool, Arguments: bytes.TrimPrefix(arguments, []byte("\ufeff"))})
+	result, err := c.call(app, mcp.Call{Server: c.Server, Tool: c.Tool, Arguments: []byte(c.Arguments)})
 	switch {
 	case err != nil:
 		return err
@@ -88,6 +85,9 @@ func (c *callCmd) many(app *cli.App) (failed error) {
 	if err := context.Cause(app.Context()); err != nil {
 		return err
 	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return exit.Usage.Errorf("a line of stdin is longer than the limit of %d MiB", callLimit>>20)
+	}
 	return cmp.Or(lines.Err(), failed)
 }
 
@@ -106,7 +106,7 @@ func scan(ctx context.Context, lines *bufio.Scanner) bool {
 func (c *callCmd) call(app *cli.App, call mcp.Call) (result mcp.Result, err error) {
 	var object map[string]json.RawMessage
 	if call.Arguments != nil && (json.Unmarshal(call.Arguments, &object) != nil || object == nil) {
-		return result, exit.Usage.Errorf(`the arguments must be one JSON object of at most 16 MiB, like '{"path": "notes.md"}'`)
+		return result, exit.Usage.Errorf(`the arguments must be one JSON object, like '{"path": "notes.md"}'`)
 	}
 	if id := (mcp.Tool{Server: call.Server, Name: call.Tool}).ID(); !app.Parent.MayUse("mcp") && !app.Parent.MayUse(id) {
 		return result, exit.Refused.Errorf("the run that started this command may not use %s", id)

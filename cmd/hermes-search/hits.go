@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,17 +15,14 @@ import (
 	"hermes/pkg/search"
 )
 
-// maxStdin is past the longest query, so that Search is the one to refuse it.
-const maxStdin = 1 << 20
-
 func (g *grammar) search(app *cli.App, s *search.Searcher) error {
 	query := strings.Join(strings.Fields(strings.Join(g.Query, " ")), " ")
 	if query == "-" {
-		b, err := io.ReadAll(io.LimitReader(os.Stdin, maxStdin))
+		piped, err := app.Home.ReadStream(os.Stdin, "stdin", search.QueryLimit)
 		if err != nil {
 			return err
 		}
-		query = strings.TrimSpace(string(b))
+		query = strings.TrimSpace(piped)
 	}
 	forPeople := tty.Stdout.Is() && !g.JSON && !g.Files
 	req := search.Request{Query: query, Filter: g.filter(), Limit: g.Limit, PerFile: g.Sessions || g.Files, Context: g.reach(0)}

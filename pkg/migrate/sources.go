@@ -136,5 +136,8 @@ func (im *importer) export(ctx context.Context, path string, r io.Reader) error 
 	if read == 0 && skipped > 0 {
 		return exit.Usage.Errorf("%s holds no session; it should be UTF-8 JSONL from hermes sessions export", path)
 	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return exit.Usage.Errorf("%s: a session is larger than the limit of %d GiB", path, longestExportLine>>30)
+	}
 	return errors.Join(lines.Err(), ctx.Err())
 }

@@ -20,8 +20,8 @@ import (
 	"hermes/pkg/search/internal/store"
 )
 
-// maxQuery is in bytes.
-const maxQuery = 64 << 10
+// QueryLimit is in bytes.
+const QueryLimit = 64 << 10
 
 // A Searcher searches one home. Only Home is required.
 type Searcher struct {
@@ -69,8 +69,8 @@ var errStale = errors.New("a file has changed")
 
 // Search returns the hits for a request, the best first.
 func (s *Searcher) Search(ctx context.Context, req Request) ([]Hit, error) {
-	if len(req.Query) > maxQuery {
-		return nil, exit.Usage.Errorf("the query is longer than the limit of %s bytes", text.Count(maxQuery))
+	if len(req.Query) > QueryLimit {
+		return nil, exit.Usage.Errorf("the query is longer than the limit of %s bytes", text.Count(QueryLimit))
 	}
 	filter, err := s.compile(req.Filter)
 	if err != nil {

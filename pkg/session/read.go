@@ -67,7 +67,9 @@ func EventsFrom(h *home.Home, path string, first int) iter.Seq2[Event, error] {
 				return
 			}
 		}
-		if err := lines.Err(); err != nil {
+		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+			yield(Event{}, exit.Usage.Errorf("%s:%d: the line is longer than the limit of %d MiB", path, n+1, maxLine>>20))
+		} else if err != nil {
 			yield(Event{}, fmt.Errorf("%s:%d: %w", path, n+1, err))
 		}
 	}

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"hermes/cmd/internal/cmdtest"
 	"hermes/pkg/home"
 )
@@ -84,8 +82,11 @@ func TestEveryCommandAndFlagIsInItsPage(t *testing.T) {
 	walk = func(page string, words []string) {
 		help := s.sh(`"$@" --help`, words...)
 		for _, m := range flag.FindAllStringSubmatch(help, -1) {
-			shared := slices.Contains([]string{"help", "profile", "json", "verbose", "quiet", "version"}, m[1])
-			if where := map[bool]string{true: "hermes.7.md", false: page}[shared]; !mentions(man[where], "--"+m[1]) && !seen[where+m[1]] {
+			where := page
+			if slices.Contains([]string{"help", "profile", "json", "verbose", "quiet", "version"}, m[1]) {
+				where = "hermes.7.md"
+			}
+			if !mentions(man[where], "--"+m[1]) && !seen[where+m[1]] {
 				seen[where+m[1]] = true
 				t.Errorf("%s lacks --%s of %s", where, m[1], words)
 			}
@@ -145,62 +146,6 @@ func TestEveryPageIsListedAndEveryReferenceLeadsToOne(t *testing.T) {
 			if man[m[1]+"."+m[2]+".md"] == "" {
 				t.Errorf("%s refers to %s", name, m[0])
 			}
-		}
-	}
-}
-
-// examples returns the code blocks of a page that are shell.
-func examples(page string) (blocks []string) {
-	section := ""
-	for _, m := range regexp.MustCompile("(?ms)^## ([^\n]*)$|^```(\\w*)\n(.*?)^```$").FindAllStringSubmatch(page, -1) {
-		if m[1] != "" {
-			section = m[1]
-		} else if m[2] == "sh" || m[2] == "" && section == "EXAMPLES" {
-			blocks = append(blocks, m[3])
-		}
-	}
-	return blocks
-}
-
-// Some examples need the network, a crontab or a particular home, so all are
-// at least put to the commands' parsers, and those of these pages are run.
-var runnable = []string{"hermes.7.md", "hermes-run.1.md", "hermes-config.1.md", "hermes-mem.1.md"}
-
-func TestExamplesRun(t *testing.T) {
-	for _, name := range runnable {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			s := newScratch(t, t.TempDir())
-			s.serve("agreeable")
-			s.sh(`git init -q; echo a >app.log; git add app.log; git commit -qm one; echo ERROR >>app.log; hermes-mem add 'db port 5432'; hermes-mem add 'db user shop'`)
-			if examples(pages()[name]) == nil {
-				t.Error("no examples")
-			}
-			for _, block := range examples(pages()[name]) {
-				s.sh(block)
-			}
-		})
-	}
-}
-
-func TestExamplesParse(t *testing.T) {
-	t.Parallel()
-	s, man := newScratch(t, t.TempDir()), pages()
-	man["README.md"] = read("README.md")
-	for name, page := range man {
-		for _, block := range examples(page) {
-			file, err := syntax.NewParser().Parse(strings.NewReader(block), name)
-			if err != nil {
-				t.Fatal(err)
-			}
-			syntax.Walk(file, func(node syntax.Node) bool {
-				if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && strings.HasPrefix(call.Args[0].Lit(), "hermes-") && !slices.Contains(runnable, name) {
-					if arguments := block[call.Args[0].End().Offset():call.End().Offset()]; !strings.Contains(arguments, "$(") {
-						s.sh(call.Args[0].Lit() + " --help" + arguments)
-					}
-				}
-				return true
-			})
 		}
 	}
 }

@@ -19,6 +19,8 @@ var commands = cmdtest.Commands{"source": func(ts *testscript.TestScript, _ bool
 
 func TestRecipes(t *testing.T) { cmdtest.Scripts(t, "recipes", commands) }
 
+func TestLimits(t *testing.T) { cmdtest.Scripts(t, "limits", cmdtest.Commands{"site": cmdtest.Site}) }
+
 func TestInstall(t *testing.T) {
 	if os.Getenv("HERMES_TEST_INSTALL") == "" {
 		t.Skip("builds everything again, and needs mandoc, dpkg, zsh and fish; run make test-install")
