@@ -37,7 +37,7 @@ func Recover(req *llm.Request, s string) (rest string, calls []llm.ToolCall) {
 	if len(req.Tools) == 0 || req.Schema != nil {
 		return s, nil
 	}
-	if bare := strings.TrimSpace(s); json.Valid([]byte(bare)) && !isEcho(req, bare) {
+	if bare := unwrap(s); json.Valid([]byte(bare)) && !isEcho(req, bare) {
 		if calls = jsonCalls(req, bare, false); calls != nil {
 			return "", calls
 		}
@@ -70,6 +70,17 @@ func Recover(req *llm.Request, s string) (rest string, calls []llm.ToolCall) {
 		return s, nil
 	}
 	return strings.TrimSpace(rest + todo), calls
+}
+
+// unwrap takes off s the tags that a small model puts round a call in place of the right ones.
+func unwrap(s string) string {
+	for before := ""; s != before; {
+		before = s
+		for _, tag := range []string{"<tool_response>", "</tool_response>", "<tools>", "</tools>", "</tool_call>", "</think>"} {
+			s = strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(s, tag), tag))
+		}
+	}
+	return s
 }
 
 // IsQuoted reports whether what follows before is in a code fence, a code
