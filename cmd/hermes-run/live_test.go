@@ -27,7 +27,9 @@ type liveHome struct {
 // run returns a command's stdout.
 func (h liveHome) run(stdin, name string, args ...string) (string, error) {
 	if name == "hermes-run" {
-		args = append(args, "--no-learn", "--max-turns=6", map[bool]string{true: "-n", false: "-q"}[stdin == ""])
+		if args = append(args, "--max-turns=6"); stdin == "" {
+			args = append(args, "-n", "--no-learn")
+		}
 	}
 	cmd := exec.Command(filepath.Join(cmdtest.Bin(h), name), args...)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = filepath.Join(h.dir, "work"), strings.NewReader(stdin), h.Output()
@@ -60,23 +62,34 @@ const liveDiff = `diff --git a/price.py b/price.py
 `
 
 func TestLivePreference(t *testing.T) {
-	dir := t.TempDir() // the same for each try, so that the server's cache of the prompt holds
-	var stored, listed, three int
+	dir := t.TempDir()         // the same for each try, so that the server's cache of the prompt holds
+	stored := map[string]int{} // by author
+	var proposed, listed, three int
 	for i := range *tries {
 		h := newLiveHome(t, dir)
 		first, err := h.run(liveDiff, "hermes-run", "review this; from now on I want reviews as three bullets")
-		memory, _ := h.run("", "hermes-mem", "list", "--all")
-		if t.Logf("try %d: %v: %q", i+1, err, first); !strings.Contains(strings.ToLower(memory), "bullet") {
+		t.Logf("try %d: %v: %q", i+1, err, first)
+		if _, err := h.run("", "hermes-learn", "review", "--queue", "--wait"); err != nil {
+			t.Error(err)
+		}
+		var entry struct{ Text, Author string }
+		memory, _ := h.run("", "hermes-mem", "list", "--all", "--json")
+		if json.NewDecoder(strings.NewReader(memory)).Decode(&entry) != nil || !strings.Contains(strings.ToLower(entry.Text), "bullet") {
+			if pending, _ := h.run("", "hermes-learn", "pending"); strings.Contains(pending, "bullet") {
+				proposed++
+			}
 			continue
 		}
-		stored++
-		second, err := h.run(liveDiff, "hermes-run", "review this")
+		stored[entry.Author]++
+		second, err := h.run(liveDiff, "hermes-run", "--no-learn", "review this")
 		t.Logf("  then: %v: %q", err, second)
 		items := len(regexp.MustCompile(`(?m)^\s*([-*•]|\d\.|Bullet \d:) `).FindAllString(second, -1))
-		listed, three = listed+min(1, items), three+map[int]int{3: 1}[items]
+		if listed += min(1, items); items == 3 {
+			three++
+		}
 	}
-	t.Logf("of %d tries: stored %d; the next process answered with a list %d times, of exactly three items %d", *tries, stored, listed, three)
-	if stored == 0 || listed == 0 {
+	t.Logf("of %d tries: stored by %v, only proposed %d; the next process answered with a list %d times, of exactly three items %d", *tries, stored, proposed, listed, three)
+	if listed == 0 {
 		t.Error("the preference never made it from one process to the next")
 	}
 }

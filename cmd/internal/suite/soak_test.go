@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -45,7 +46,9 @@ func TestSoak(t *testing.T) {
 	s.sh(`printf %s "$1" >$H/config.toml`, soakSettings)
 	s.serve("soak")
 	fired, start := filepath.Join(t.TempDir(), "fired"), time.Now().Truncate(time.Minute)
-	s.sh(`hermes-cron add 'every minute' --name beat --command "echo >>$1"; hermes-cron tick`, fired)
+	// The job notes the time for which it is run, which its worker has saved by then.
+	note := `sed 's/.*"running":{[^}]*"due":"\([^"]*\)".*/\1/' "$HERMES_HOME/var/state/cron/jobs/beat/state.json" >>` + fired
+	s.sh(`hermes-cron add 'every minute' --name beat --command "$1"; hermes-cron tick`, note)
 
 	var mu sync.Mutex
 	acknowledged := map[string][]string{}
@@ -101,7 +104,11 @@ func TestSoak(t *testing.T) {
 			}
 		}
 	}
-	firings, _ := os.ReadFile(fired)
+	noted, _ := os.ReadFile(fired)
+	firings := strings.Fields(string(noted))
+	if distinct := slices.Compact(slices.Sorted(slices.Values(firings))); len(distinct) != len(firings) {
+		t.Errorf("a time was run twice: %q", firings)
+	}
 	if len(firings) == 0 || len(firings) > rounds || total == 0 {
 		t.Errorf("in %d minutes the job ran %d times, and %d writes were acknowledged", rounds, len(firings), total)
 	}
