@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 )
 
 type addCmd struct {
-	Text []string `arg:"" help:"The entry, or - for stdin."`
+	Text []string `arg:"" text:"" help:"The entry, or - for stdin."`
 }
 
 func (c *addCmd) Run(app *cli.App) error {
@@ -66,7 +67,7 @@ func (c *rmCmd) Run(app *cli.App) error {
 	if app.JSON {
 		app.PrintJSON(outcome{Changed: true})
 	}
-	app.Noticef("purged; session logs and git history may still hold it")
+	app.Noticef("purged; notes, session logs and git history may still hold it")
 	return nil
 }
 
@@ -125,7 +126,9 @@ func apply(app *cli.App, ops ...memory.Op) error {
 		return err
 	}
 	r, err := store.Apply(flags.target(), flags.Reason, ops...)
-	if err != nil {
+	if errors.Is(err, memory.ErrNoMatch) {
+		return fmt.Errorf("%w; hermes-mem list --all shows the other files too", err)
+	} else if err != nil {
 		return err
 	}
 	report(app, r.Change, &r.Usage, len(ops) > 1 || ops[0].Action != memory.Add)

@@ -7,7 +7,7 @@ import (
 
 type noteCmd struct {
 	Name string   `arg:"" optional:"" help:"The note. Without one, list them."`
-	Text []string `arg:"" optional:"" help:"What to add, or - for stdin. Without it, print the note."`
+	Text []string `arg:"" optional:"" text:"" help:"What to add, or - for stdin. Without it, print the note."`
 }
 
 func (c *noteCmd) Run(app *cli.App) error {

@@ -38,7 +38,7 @@ type editSoulCmd struct{}
 func (editSoulCmd) Run(app *cli.App) error { return (&editCmd{Soul: true}).Run(app) }
 
 type addSoulCmd struct {
-	Text []string `arg:"" help:"The line, or - for stdin."`
+	Text []string `arg:"" text:"" help:"The line, or - for stdin."`
 }
 
 func (c *addSoulCmd) Run(app *cli.App) error {

@@ -38,8 +38,12 @@ func (j *Journal) undoable(id string) (*Change, error) {
 	}
 	if id == "" {
 		for _, c := range slices.Backward(changes) {
-			if c.UndoneBy == "" && c.Undoes == "" && len(c.Files) > 0 {
+			switch {
+			case c.UndoneBy != "", c.Undoes != "":
+			case len(c.Files) > 0:
 				return c, nil
+			case c.Held == "":
+				return nil, exit.Failed.Errorf("the last change was purged, which cannot be undone; to undo an earlier one, give its ID")
 			}
 		}
 		return nil, exit.Failed.Errorf("there is no change to undo")

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"hermes/pkg/exit"
-	"hermes/pkg/internal/entries"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/journal"
 )
@@ -61,7 +60,8 @@ func (s *Store) Apply(t Target, reason string, ops ...Op) (*Result, error) {
 		if err := s.vet(path, b, fileLimit); err != nil {
 			return err
 		}
-		before, d := entries.Parse(b), &draft{File: entries.Parse(b), store: s, path: path}
+		d := s.newDraft(path, b)
+		before := d.found
 		for i, op := range ops {
 			if err := d.apply(op); err != nil && len(ops) > 1 {
 				return fmt.Errorf("nothing changed, because of step %d: %w", i+1, err)

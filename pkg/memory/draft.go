@@ -2,7 +2,9 @@ package memory
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
+	"unicode"
 
 	"hermes/pkg/exit"
 	"hermes/pkg/internal/entries"
@@ -12,18 +14,26 @@ import (
 // A draft is a target in the middle of a change.
 type draft struct {
 	*entries.File
+	found *entries.File // as it was before the change
 	store *Store
 	path  string
 	left  []string // items for the archive
+}
+
+func (s *Store) newDraft(path string, b []byte) *draft {
+	return &draft{File: entries.Parse(b), found: entries.Parse(b), store: s, path: path}
 }
 
 func (d *draft) apply(op Op) error {
 	if op.Action == Add {
 		return d.put("", op.Text)
 	}
-	old, err := d.find(op.Match)
+	old, err := d.find(op.Match, op.Action != Patch)
 	if err != nil {
 		return err
+	}
+	if d.InSeveralSections(old) {
+		return exit.Usage.Errorf("%q stands under several headings in %s; the user can change one with hermes-mem edit", text.Excerpt(old, 80), filepath.Base(d.path))
 	}
 	fate := replaced
 	switch op.Action {
@@ -41,13 +51,14 @@ func (d *draft) apply(op Op) error {
 	return err
 }
 
-// find returns the entry that match stands for. Lines added with >> run on
-// from the last entry, but are not what a change to that entry means; where
-// the journal knows the entry without them, they become one of their own.
-func (d *draft) find(match string) (string, error) {
+// find returns the entry that match stands for. Lines written by hand run
+// together as one entry, but a change to one of them does not mean the others.
+// So those added with >> to an entry that the journal knows become entries of
+// their own, and if whole entries are at stake, so do those of a file without §.
+func (d *draft) find(match string, whole bool) (string, error) {
 	name := filepath.Base(d.path)
 	entry, err := pick(d.Texts(), match, name)
-	if err != nil || !strings.Contains(entry, "\n") {
+	if err != nil || !strings.Contains(entry, "\n") || !d.found.Has(entry) {
 		return entry, err
 	}
 	past, err := d.store.history(d.path)
@@ -55,21 +66,42 @@ func (d *draft) find(match string) (string, error) {
 		return "", err
 	}
 	head := entry
-	for past.origins[head].Change == "" {
-		end := strings.LastIndex(head, "\n")
-		if end < 0 {
-			return entry, nil
-		}
-		head = head[:end]
+	for head != "" && past.origins[head].Change == "" {
+		head = head[:max(0, strings.LastIndex(head, "\n"))]
 	}
-	part, err := pick([]string{head, strings.TrimSpace(entry[len(head):])}, match, name)
-	if err != nil { // the words span both
+	if head == entry || head == "" && (d.Divided() || !whole) {
 		return entry, nil
 	}
-	if d.Detach(entry, head); !d.Has(part) {
+	parts := slices.DeleteFunc(append([]string{head}, facts(entry[len(head):])...), func(s string) bool { return s == "" })
+	part, err := pick(parts, match, name)
+	if err != nil { // the words span several
+		return entry, nil
+	}
+	for _, first := range parts[:len(parts)-1] {
+		d.Detach(entry, first)
+		entry = strings.TrimSpace(strings.TrimPrefix(entry, first))
+	}
+	if !d.Has(part) {
 		return pick(d.Texts(), match, name)
 	}
 	return part, nil
+}
+
+// facts returns the lines of s if each can stand alone, and otherwise s whole.
+func facts(s string) (lines []string) {
+	s = strings.TrimSpace(s)
+	starts := func(line string, is func(rune) bool) bool { return strings.IndexFunc(line, is) == 0 }
+	for line := range strings.SplitSeq(s, "\n") {
+		if line == "" {
+			continue
+		}
+		continues := starts(line, unicode.IsSpace) || strings.IndexAny(line, "-*`") == 0 || starts(s, unicode.IsUpper) && starts(line, unicode.IsLower)
+		if continues || strings.HasSuffix(line, ",") || strings.HasSuffix(line, ":") {
+			return []string{s}
+		}
+		lines = append(lines, strings.TrimSpace(line))
+	}
+	return lines
 }
 
 func (d *draft) patch(entry string, op Op) error {

@@ -40,7 +40,7 @@ func without(a, b []string) []string {
 
 func (m *model) fresh(t *rapid.T) string {
 	m.serial++
-	return fmt.Sprintf("<%d>%s", m.serial, rapid.SampledFrom([]string{"", " é", " § x", "\nmore"}).Draw(t, "tail"))
+	return fmt.Sprintf("<%d>%s", m.serial, rapid.SampledFrom([]string{"", " é", " § x", ",\nmore"}).Draw(t, "tail"))
 }
 
 func (m *model) move(id string, next []string) {

@@ -29,7 +29,7 @@ func (s *Store) Purge(t Target, match string) (string, error) {
 		if err != nil {
 			return err
 		}
-		d := &draft{File: entries.Parse(b), store: s, path: p.path}
+		d := s.newDraft(p.path, b)
 		if p.texts, err = d.wordings(match, archive); err != nil {
 			return err
 		}
@@ -57,7 +57,7 @@ func (d *draft) wordings(match string, archive []byte) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	entry, err := d.find(match)
+	entry, err := d.find(match, true)
 	if errors.Is(err, ErrNoMatch) {
 		kept, _ := text.Open(archive)
 		for _, item := range items(kept) {

@@ -6,10 +6,11 @@ import (
 )
 
 // Split returns s as the texts to Add: one, unless s holds delimiters or is a
-// list, which a file would give back in pieces anyway.
+// list, which a file would give back in pieces anyway. One line is a list only
+// if it begins with a dash or a dot: "1. FC Köln" and "+ 49 30" are not.
 func Split(s string) []string {
 	f := Parse([]byte(s))
-	if f.FirstItem() == 0 {
+	if f.FirstItem() == 0 || len(f.blocks) == 1 && !strings.Contains(f.blocks[0], "\n") && strings.IndexAny(f.blocks[0], "-•") != 0 {
 		return f.blocks
 	}
 	return f.flatten()
@@ -48,9 +49,27 @@ func (f *File) insertBefore(next, s string) {
 	case last < 0 || isDelimiter(f.lines[last]):
 		f.splice(n, n, s+"\n")
 	case f.list:
-		f.splice(n, n, f.nextItem(s))
+		f.addItem(f.nextItem(s))
 	default:
 		f.splice(n, n, "§\n"+s+"\n")
+	}
+}
+
+// addItem puts an item at the end of the list, or else above its first section,
+// whose heading, such as "Never", would give the item another meaning.
+func (f *File) addItem(item string) {
+	sections := f.sections()
+	if len(sections) == 0 {
+		f.splice(len(f.lines), len(f.lines), item)
+		return
+	}
+	at := sections[0]
+	if above := f.nonBlank(at-1, -1); slices.ContainsFunc(f.entries, func(e Entry) bool { return e.bullet != "" && e.end == above+1 }) {
+		f.splice(above+1, above+1, item)
+	} else if above >= 0 && above == at-1 {
+		f.splice(at, at, "\n"+item+"\n")
+	} else {
+		f.splice(at, at, item+"\n")
 	}
 }
 
@@ -73,6 +92,9 @@ func item(bullet, s string) string {
 func (f *File) Replace(old, s string) {
 	if i := f.index(old); i >= 0 && !f.Has(s) {
 		e := f.entries[i]
+		if e.bullet == "" && !f.divided && bulletOf(s) != "" {
+			e.bullet = "- "
+		}
 		f.splice(e.Line-1, e.end, item(e.bullet, s))
 	}
 	if old != s {
@@ -82,6 +104,7 @@ func (f *File) Replace(old, s string) {
 
 // Remove takes out every copy of an entry, and the delimiter that it needed.
 func (f *File) Remove(s string) {
+	defer f.keepWhole(f.Texts())
 	for i := f.index(s); i >= 0; i = f.index(s) {
 		start, end := f.entries[i].Line-1, f.entries[i].end
 		above, below := f.nonBlank(start-1, -1), f.nonBlank(end, +1)
@@ -98,9 +121,17 @@ func (f *File) Remove(s string) {
 	}
 }
 
+// keepWhole gives a bullet to an entry like "1. FC Köln" that is left alone, and would now pass for a list.
+func (f *File) keepWhole(before []string) {
+	if len(f.entries) == 1 && slices.Contains(before, f.entries[0].bullet+f.entries[0].Text) && !slices.Contains(before, f.entries[0].Text) {
+		e := f.entries[0]
+		f.splice(e.Line-1, e.end, item("- ", e.bullet+e.Text))
+	}
+}
+
 // Detach makes two entries of one whose first lines are head.
 func (f *File) Detach(s, head string) {
-	if i := f.index(s); i >= 0 && !f.list && f.entries[i].bullet == "" && strings.HasPrefix(s, head+"\n") {
+	if i := f.index(s); i >= 0 && !f.list && f.entries[i].bullet == "" && strings.HasPrefix(strings.TrimLeft(strings.TrimPrefix(s, head), " \t"), "\n") {
 		at := f.entries[i].Line + strings.Count(head, "\n")
 		f.splice(at, at, "§\n")
 	}

@@ -2,7 +2,6 @@ package entries
 
 import (
 	"slices"
-	"strings"
 )
 
 // Merge does to f what turned before into after. If an entry that has to go is
@@ -39,15 +38,4 @@ func (f *File) Merge(before, after *File) (missing string) {
 		f.Remove(s)
 	}
 	return ""
-}
-
-// Headings returns the headings that are part of no entry.
-func (f *File) Headings() []string {
-	var headings []string
-	for i, line := range f.lines {
-		if isHeading(line) && !slices.ContainsFunc(f.entries, func(e Entry) bool { return e.Line <= i+1 && i < e.end }) {
-			headings = append(headings, strings.TrimSpace(line))
-		}
-	}
-	return headings
 }

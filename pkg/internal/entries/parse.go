@@ -86,6 +86,9 @@ func (f *File) String() string { return strings.Join(f.blocks, delimiter) }
 // Size returns the number of characters that count toward the file's limit.
 func (f *File) Size() int { return utf8.RuneCountInString(f.String()) }
 
+// Divided reports whether the file has a delimiter.
+func (f *File) Divided() bool { return f.divided }
+
 // FirstItem returns the line of the first entry that is a list item, or 0.
 func (f *File) FirstItem() int {
 	if i := slices.IndexFunc(f.entries, func(e Entry) bool { return e.bullet != "" }); i >= 0 {
