@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -26,6 +27,10 @@ func (s *syncer) mergeFile(name string, base, ours, theirs []byte) ([]byte, bool
 		return ours, true
 	case path.Ext(name) == ".jsonl", strings.HasPrefix(name, "memories/notes/"), name == "skills/.pinned":
 		return mergeLines(base, ours, theirs), true
+	case path.Ext(name) == ".toml":
+		if merged, ok := s.mergeText(base, ours, theirs, true); ok && mergesKeys(base, ours, theirs, merged) {
+			return merged, true
+		}
 	case strings.HasPrefix(name, "memories/") && path.Ext(name) == ".md":
 		return mergeEntries(base, ours, theirs), true
 	}
@@ -105,4 +110,40 @@ func parses(name string, content []byte) bool {
 	}
 	doc, err := frontmatter.Split(string(content))
 	return path.Ext(name) != ".md" || err == nil && doc.Decode(name, &v) == nil
+}
+
+// mergesKeys reports whether merged has each setting as the side that changed it left it.
+// Two machines that each add a table add it at the same place, and yet do not clash.
+func mergesKeys(base, ours, theirs, merged []byte) bool {
+	var versions [4]map[string]any
+	for i, content := range [][]byte{base, ours, theirs, merged} {
+		if toml.Unmarshal(content, &versions[i]) != nil {
+			return false
+		}
+	}
+	return isMerge(versions[0], versions[1], versions[2], versions[3])
+}
+
+func isMerge(base, ours, theirs, merged any) bool {
+	switch {
+	case reflect.DeepEqual(ours, base):
+		return reflect.DeepEqual(merged, theirs)
+	case reflect.DeepEqual(theirs, base), reflect.DeepEqual(theirs, ours):
+		return reflect.DeepEqual(merged, ours)
+	}
+	table := func(v any) map[string]any {
+		t, _ := v.(map[string]any)
+		return t
+	}
+	if table(ours) == nil || table(theirs) == nil {
+		return false
+	}
+	for _, version := range []any{base, ours, theirs, merged} {
+		for key := range table(version) {
+			if !isMerge(table(base)[key], table(ours)[key], table(theirs)[key], table(merged)[key]) {
+				return false
+			}
+		}
+	}
+	return true
 }

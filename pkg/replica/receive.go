@@ -15,7 +15,10 @@ import (
 	"hermes/pkg/session"
 )
 
-const fileLimit = 256 << 20
+const (
+	fileLimit = 256 << 20
+	clash     = "two machines changed the same lines"
+)
 
 // An incoming file is one that the other side has changed since the two last agreed.
 type incoming struct {
@@ -94,6 +97,9 @@ func (s *syncer) receive(in incoming, conflicts map[string][]byte) error {
 			return err
 		}
 		s.Received++
+		if id, ok := strings.CutPrefix(in.name, "proposals/"); ok && ours == nil && bytes.Contains(merged, []byte("\nHeld: "+clash)) {
+			s.home.Warnf("%s; the other machine's version is in force, and this one's may be the proposal %s", clash, strings.TrimSuffix(id, ".diff"))
+		}
 	}
 	if in.mode == "100755" {
 		if err := os.Chmod(path, 0o700); err != nil {
@@ -134,7 +140,7 @@ func removeWithEmptyFolders(path, top string) error {
 // propose keeps the other machine's version of a file where the user can accept it.
 func (s *syncer) propose(name string, version []byte) error {
 	_, err := journal.New(s.home, nil).Commit("take another machine's version of "+name, func(tx *journal.Tx) error {
-		tx.Hold("two machines changed the same lines")
+		tx.Hold(clash)
 		return tx.Write(name, version)
 	})
 	if held, ok := errors.AsType[*journal.HeldError](err); ok {

@@ -63,7 +63,9 @@ func (s *syncer) sync() error {
 	}
 	branch, err := s.git("symbolic-ref", "--short", "HEAD")
 	for try := 1; err == nil; try++ {
-		if _, err := s.git("fetch", "--quiet", "--prune", remoteName); err != nil {
+		if _, err := s.git("fetch", "--quiet", "--prune", remoteName); err != nil && s.Remote != "" && strings.Contains(err.Error(), "does not appear to be a git repository") {
+			return exit.Usage.Errorf("%w", err)
+		} else if err != nil {
 			return exit.Temporary.Errorf("%w", err)
 		}
 		theirs := s.ask("rev-parse", "--verify", "refs/remotes/"+remoteName+"/"+branch)
