@@ -52,12 +52,12 @@ linters:
           deny: [{pkg: hermes/, desc: it is in a higher layer}]
           allow: [hermes/pkg/run, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
         home-layer:
-          files: ["**/pkg/home/**", "**/pkg/internal/original/**"]
+          files: ["**/pkg/home/**", "**/pkg/internal/original/**", "**/pkg/internal/toolname/**"]
           list-mode: lax
           deny: [{pkg: hermes/, desc: it is in a higher layer}]
           allow: [hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
         internal-layer:
-          files: ["**/pkg/internal/**", "!**/pkg/internal/original/**"]
+          files: ["**/pkg/internal/**", "!**/pkg/internal/original/**", "!**/pkg/internal/toolname/**"]
           list-mode: lax
           deny: [{pkg: hermes/, desc: it is in a higher layer}]
           allow: [hermes/pkg/internal, hermes/pkg/exit, hermes/share]

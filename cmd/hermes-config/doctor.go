@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -18,7 +19,6 @@ import (
 	"hermes/pkg/llm"
 	"hermes/pkg/llm/provider"
 	"hermes/pkg/memory"
-	"hermes/pkg/policy"
 	"hermes/pkg/session"
 	"hermes/pkg/skill"
 	"hermes/pkg/tool"
@@ -104,10 +104,9 @@ func checkHome(app *cli.App) (string, []error) {
 func (c *doctorCmd) checkSettings(app *cli.App) (string, []error) {
 	h := app.Home
 	problems := h.CheckSettings()
-	for key, rules := range map[string][]string{"policy.allow": h.Settings.Policy.Allow, "policy.ask": h.Settings.Policy.Ask, "policy.deny": h.Settings.Policy.Deny} {
-		if err := policy.CheckRules(rules...); err != nil {
-			problems = append(problems, fmt.Errorf("%s: %w", h.Locate(key), err))
-		}
+	faults := faultyValues(h)
+	for _, key := range slices.Sorted(maps.Keys(faults)) {
+		problems = append(problems, fmt.Errorf("%s: %s: %w", h.Locate(key), key, faults[key]))
 	}
 	return "config.toml", problems
 }

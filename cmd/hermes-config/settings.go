@@ -66,11 +66,20 @@ func (c *setCmd) Run(app *cli.App) error {
 	case isVariable(c.Key):
 		return storeSecret(app, c.Key, c.Values[0])
 	case c.Key == "policy.allow", c.Key == "policy.ask", c.Key == "policy.deny":
-		if err := policy.CheckRules(c.Values...); err != nil {
+		if err := policy.CheckRules(app.Home, c.Values...); err != nil {
 			return err
 		}
 	}
-	return app.Home.Set(c.Key, c.Values...)
+	if err := app.Home.Set(c.Key, c.Values...); err != nil {
+		return err
+	}
+	// Only a warning, since what it names may be set up next.
+	if now := home.At(app.Home.Dir); now.Load() == nil {
+		if fault := faultyValues(now)[c.Key]; fault != nil {
+			app.Warnf("%s is set, but will not work yet: %v", c.Key, fault)
+		}
+	}
+	return nil
 }
 
 type unsetCmd struct {

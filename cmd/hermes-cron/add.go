@@ -92,7 +92,7 @@ func (c *addCmd) Run(app *cli.App) error {
 
 func (c *addCmd) draft(h *home.Home) (j job.Job, notes []string, err error) {
 	j = job.Job{
-		Name: c.Name, Repeat: c.Repeat, Missed: c.Missed, Paused: c.Paused, Host: cmp.Or(c.Host, home.Host()), Deliver: c.Deliver,
+		Name: c.Name, Repeat: c.Repeat, Missed: c.Missed, Paused: c.Paused, Host: cmp.Or(c.Host, home.Host()),
 		Command: c.Command, Before: c.Before, IfChanged: c.IfChanged, LastOutput: c.LastOutput,
 		Skills: c.Skill, Model: c.Model, Tools: c.Tools, Memory: c.Memory, Check: c.Check,
 		MaxTurns: c.MaxTurns, MaxTokens: c.MaxTokens, MaxCost: c.MaxCost, Timeout: c.Timeout,
@@ -100,6 +100,9 @@ func (c *addCmd) draft(h *home.Home) (j job.Job, notes []string, err error) {
 	}
 	if c.Host == "any" {
 		j.Host = ""
+	}
+	if j.Deliver, err = c.targets(); err != nil {
+		return j, nil, err
 	}
 	if usual := os.Getenv("HERMES_DELIVER"); j.Deliver == nil && usual != "" {
 		j.Deliver = []string{usual}
@@ -172,14 +175,32 @@ func (c *changeable) prompt(h *home.Home) (string, error) {
 	return strings.TrimSpace(prompt), err
 }
 
-// workdir returns the folder in a form that still holds when the home is synced.
 func (c *changeable) workdir() (string, error) {
 	if c.Workdir == "" {
 		return "", nil
 	}
-	dir, err := filepath.Abs(home.Expand(c.Workdir))
-	if rest, ok := strings.CutPrefix(dir, home.Expand("~")+"/"); ok {
-		dir = "~/" + rest
+	return lasting(c.Workdir)
+}
+
+// targets returns --deliver with each file's path made whole, since the job will run in another folder.
+func (c *changeable) targets() (targets []string, err error) {
+	for _, t := range c.Deliver {
+		if path, isFile := strings.CutPrefix(t, "file:"); isFile && path != "" && path[0] != '$' || strings.HasPrefix(t, "./") {
+			if path, err = lasting(path); err != nil {
+				return nil, err
+			}
+			t = "file:" + path
+		}
+		targets = append(targets, t)
 	}
-	return dir, err
+	return targets, nil
+}
+
+// lasting returns a path in a form that still holds when the home is synced.
+func lasting(path string) (string, error) {
+	path, err := filepath.Abs(home.Expand(path))
+	if rest, ok := strings.CutPrefix(path, home.Expand("~")+"/"); ok {
+		path = "~/" + rest
+	}
+	return path, err
 }

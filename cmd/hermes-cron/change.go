@@ -103,10 +103,11 @@ func (c *editCmd) Run(app *cli.App) error {
 	}
 	prompt, promptErr := c.prompt(app.Home)
 	workdir, dirErr := c.workdir()
-	if err := cmp.Or(promptErr, dirErr); err != nil {
+	targets, targetErr := c.targets()
+	if err := cmp.Or(promptErr, dirErr, targetErr); err != nil {
 		return err
 	}
-	values := map[string]any{"prompt": prompt, "workdir": workdir, "deliver": c.Deliver, "skills": c.Skill, "repeat": c.Repeat}
+	values := map[string]any{"prompt": prompt, "workdir": workdir, "deliver": targets, "skills": c.Skill, "repeat": c.Repeat}
 	maps.DeleteFunc(values, func(_ string, v any) bool { return reflect.ValueOf(v).IsZero() })
 	var notes []string
 	if c.Schedule != "" {

@@ -58,7 +58,7 @@ func showMade(app *cli.App, made []*journal.Change, err error) error {
 
 type feedbackCmd struct {
 	Verdict string   `arg:"" enum:"good,bad" help:"good or bad."`
-	Text    []string `arg:"" optional:"" help:"What was right or wrong."`
+	Text    []string `arg:"" optional:"" text:"" help:"What was right or wrong."`
 	Session string   `placeholder:"ID|NAME" help:"The session. By default, your last."`
 }
 

@@ -71,7 +71,9 @@ func (c *callCmd) many(app *cli.App) (failed error) {
 		}
 		var call mcp.Call
 		var result mcp.Result
-		err := json.Unmarshal(line, &call)
+		dec := json.NewDecoder(bytes.NewReader(line))
+		dec.DisallowUnknownFields() // or misspelt arguments would pass for none
+		err := dec.Decode(&call)
 		if err == nil {
 			result, err = c.call(app, call)
 		}

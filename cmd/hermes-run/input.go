@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -25,6 +26,9 @@ func (g *grammar) converses() bool {
 
 // message gathers the prompt, stdin and the attachments.
 func (g *grammar) message(ctx context.Context, app *cli.App) (*prompt.Message, error) {
+	if slices.Equal(g.Prompt, []string{"-"}) {
+		g.Prompt = nil
+	}
 	words, stdinIsPrompt := strings.Join(g.Prompt, " "), len(g.Prompt) == 0 && (g.File == "" || g.File == "-")
 	var data string
 	var err error

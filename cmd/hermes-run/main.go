@@ -15,7 +15,7 @@ With no prompt, stdin is the prompt, and on a terminal a conversation begins.
   hermes-run --check 'make test' 'fix the failing test'`
 
 type grammar struct {
-	Prompt []string `arg:"" optional:"" help:"What to do."`
+	Prompt []string `arg:"" optional:"" text:"" help:"What to do."`
 
 	File      string   `short:"f" group:"Input" placeholder:"FILE" help:"Read the prompt from a file."`
 	NoStdin   bool     `short:"n" group:"Input" help:"Do not read stdin."`

@@ -218,7 +218,7 @@ func (r *runner) addChecks() error {
 		if err != nil {
 			return err
 		}
-		check, err := agent.SchemaCheck(r.Schema, schema)
+		check, err := agent.SchemaCheck(r.app.Home, r.Schema, schema)
 		if err != nil {
 			return err
 		}

@@ -43,7 +43,11 @@ func (c *newCmd) Run(app *cli.App) (err error) {
 	}
 	if strings.TrimSpace(content) == "" {
 		content = outline
-		defer app.Noticef("hermes-skill edit %s fills in the steps", c.Name)
+		defer func() {
+			if err == nil {
+				app.Warnf("%s has no steps yet; hermes-skill edit %[1]s fills them in", c.Name)
+			}
+		}()
 	}
 	return create(content)
 }

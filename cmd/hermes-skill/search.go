@@ -23,8 +23,10 @@ func (c *searchCmd) Run(app *cli.App) (err error) {
 		}
 	}
 	switch {
-	case strings.TrimSpace(query) == "", c.Limit < 0:
-		return exit.Usage.Errorf("give something to search for, and no negative --limit")
+	case strings.TrimSpace(query) == "":
+		return exit.Usage.Errorf("give something to search for")
+	case c.Limit < 0:
+		return exit.Usage.Errorf("--limit cannot be negative")
 	case c.Taps && len(app.Home.Settings.Skills.Taps) == 0:
 		return exit.Usage.Errorf("there are no taps; hermes-skill tap add SOURCE adds one")
 	case len(query) > skill.QueryLimit:

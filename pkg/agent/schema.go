@@ -1,9 +1,10 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -11,11 +12,12 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"hermes/pkg/exit"
+	"hermes/pkg/home"
 )
 
 // SchemaCheck returns a check that the answer is JSON of the shape in schema,
 // which was read from the named file. References to other files are refused.
-func SchemaCheck(name, schema string) (Check, error) {
+func SchemaCheck(h *home.Home, name, schema string) (Check, error) {
 	var s jsonschema.Schema
 	if err := json.Unmarshal([]byte(schema), &s); err != nil {
 		line := 1
@@ -24,8 +26,15 @@ func SchemaCheck(name, schema string) (Check, error) {
 		}
 		return Check{}, exit.Usage.Errorf("%s:%d: not a JSON Schema: %w", name, line, err)
 	}
-	if unknown := unknownType(reflect.ValueOf(s)); unknown != "" {
-		return Check{}, exit.Usage.Errorf("%s: there is no type %q; the types are %s", name, unknown, strings.Join(jsonTypes, ", "))
+	ignored, err := vet(&s)
+	if err != nil {
+		return Check{}, exit.Usage.Errorf("%s: %w", name, err)
+	}
+	if len(ignored) > 0 {
+		h.Warnf("%s: these are no keywords of JSON Schema, so they are not checked: %s", name, strings.Join(ignored, ", "))
+	}
+	if strings.Contains(s.Schema, "/draft-0") { // the older ones, and 7 as it is often misspelt, read as 7
+		s.Schema = "http://json-schema.org/draft-07/schema#"
 	}
 	resolved, err := s.Resolve(nil)
 	if err != nil {
@@ -56,30 +65,39 @@ func Unfence(answer string) string {
 	return answer
 }
 
-// unknownType returns a type that some part of a schema names and JSON does not
-// have. The library takes it, and then finds that no answer fits.
-func unknownType(v reflect.Value) (name string) {
-	switch v.Kind() {
-	case reflect.Pointer:
-		if !v.IsNil() {
-			return unknownType(v.Elem())
-		}
-	case reflect.Slice, reflect.Map:
-		for _, part := range v.Seq2() {
-			name = cmp.Or(name, unknownType(part))
-		}
-	case reflect.Struct:
-		s, _ := v.Interface().(jsonschema.Schema)
+var jsonTypes = []string{"string", "integer", "number", "boolean", "array", "object", "null"}
+
+// vet finds what the library would take without a word: an unknown type, which
+// no answer fits, and unknown keywords, which every answer does.
+func vet(root *jsonschema.Schema) (ignored []string, err error) {
+	eachSchema(reflect.ValueOf(root), func(s *jsonschema.Schema) {
 		for _, named := range append([]string{s.Type}, s.Types...) {
-			if !slices.Contains(jsonTypes, named) {
-				name = cmp.Or(name, named)
+			if named != "" && !slices.Contains(jsonTypes, named) {
+				err = fmt.Errorf("there is no type %q; the types are %s", named, strings.Join(jsonTypes, ", "))
 			}
 		}
-		for _, part := range v.Fields() {
-			name = cmp.Or(name, unknownType(part))
+		for keyword := range s.Extra {
+			if !strings.HasPrefix(keyword, "x-") {
+				ignored = append(ignored, keyword)
+			}
 		}
+	})
+	rest := *root
+	if rest.Extra, rest.Title, rest.Description = nil, "", ""; len(root.Extra) > 0 && reflect.ValueOf(rest).IsZero() {
+		err = errors.New(`it has no keyword of JSON Schema; write it like {"type": "object", "properties": {…}}`)
 	}
-	return name
+	return slices.Compact(slices.Sorted(slices.Values(ignored))), err
 }
 
-var jsonTypes = []string{"string", "integer", "number", "boolean", "array", "object", "null"}
+func eachSchema(v reflect.Value, visit func(*jsonschema.Schema)) {
+	if s, _ := v.Interface().(*jsonschema.Schema); s != nil {
+		visit(s)
+		for _, field := range v.Elem().Fields() {
+			eachSchema(field, visit)
+		}
+	} else if v.Kind() == reflect.Slice || v.Kind() == reflect.Map {
+		for _, element := range v.Seq2() {
+			eachSchema(element, visit)
+		}
+	}
+}

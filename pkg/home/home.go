@@ -67,7 +67,13 @@ func Find(profile string) (*Home, error) {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		profile = strings.TrimSpace(active)
+		if profile = strings.TrimSpace(active); profile != "" && profile != DefaultProfile {
+			active, err := Find(profile)
+			if err != nil {
+				err = fmt.Errorf("%s: %w; mend or delete that file, or use -p default", h.Path("active_profile"), err)
+			}
+			return active, err
+		}
 	}
 	switch profile {
 	case "":

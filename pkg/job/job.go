@@ -4,6 +4,7 @@ package job
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -108,6 +109,12 @@ func Check(h *home.Home) (faults []error) {
 	for _, name := range names {
 		if _, err := Load(h, name); err != nil {
 			faults = append(faults, err)
+		}
+	}
+	others, _ := file.List(h.Path("jobs"), "")
+	for _, path := range others {
+		if lower := strings.ToLower(path); filepath.Ext(path) != ".md" && (strings.HasSuffix(lower, ".md") || strings.HasSuffix(lower, ".txt") || strings.HasSuffix(lower, ".markdown")) {
+			faults = append(faults, fmt.Errorf("%s is not run; a job's file ends in .md", path))
 		}
 	}
 	return faults

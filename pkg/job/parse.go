@@ -63,8 +63,8 @@ func readFront(path, source string) (frontmatter.Doc, []*yaml.Node, error) {
 		return doc, nil, exit.Usage.Errorf("%s:1: %w", path, err)
 	}
 	var root yaml.Node
-	readable := doc
-	readable.YAML = quoteCron(doc.YAML)
+	readable := doc.Verbatim("command", "before", "check")
+	readable.YAML = quoteCron(readable.YAML)
 	if err := readable.Decode(path, &root); err != nil || len(root.Content) == 0 {
 		return doc, nil, err
 	}
@@ -138,6 +138,9 @@ func (j *Job) fault(h *home.Home) (key string, why error) {
 	}
 	for _, name := range j.Targets(h) {
 		if _, err := target.Parse(name, h.Settings.Relay.Targets); err != nil {
+			if j.Deliver == nil {
+				err = fmt.Errorf("cron.deliver in config.toml: %w", err)
+			}
 			return "deliver", err
 		}
 	}

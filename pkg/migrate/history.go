@@ -113,7 +113,7 @@ func identify(e session.Event) [sha256.Size]byte {
 }
 
 func (im *importer) message(r row, fallback time.Time) session.Event {
-	m := &llm.Message{Role: r.Text("role"), Name: r.Text("tool_name"), ToolCallID: r.Text("tool_call_id"), Content: textOf(r["content"])}
+	m := &llm.Message{Role: strings.ToLower(r.Text("role")), Name: r.Text("tool_name"), ToolCallID: r.Text("tool_call_id"), Content: textOf(r["content"])}
 	for _, call := range (row{"calls": decoded(r["tool_calls"])}).List("calls") {
 		call := original.AsTable(call)
 		arguments := original.AsTable(decoded(call.Value("function.arguments")))

@@ -7,14 +7,17 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"hermes/pkg/exit"
+	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/original"
 	"hermes/pkg/job"
+	"hermes/pkg/journal"
 	"hermes/pkg/shell"
 )
 
@@ -25,13 +28,17 @@ func (im *importer) jobs(context.Context) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	var all any
-	if err == nil {
-		err = json.Unmarshal([]byte(escapeControls(source)), &all)
-	}
 	if err != nil {
-		im.leave("the jobs in %s: %v", path, err)
-		return nil
+		return err
+	}
+	var all any
+	source = escapeControls(source)
+	if broken, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(source), &all)); ok {
+		return exit.Usage.Errorf("%s:%d: %w; no job was imported", path, 1+strings.Count(source[:broken.Offset], "\n"), broken)
+	}
+	seen, err := im.jobsSeen()
+	if err != nil {
+		return err
 	}
 	if wrapped, ok := original.AsTable(all)["jobs"]; ok {
 		all = wrapped
@@ -44,9 +51,21 @@ func (im *importer) jobs(context.Context) error {
 	}
 	store := job.Open(im.home, nil)
 	for _, r := range list {
-		im.job(store, original.AsTable(r))
+		im.job(store, original.AsTable(r), seen)
 	}
 	return nil
+}
+
+// jobsSeen returns the files of the jobs that there are or ever were, so that one which the user has removed stays away.
+func (im *importer) jobsSeen() ([]string, error) {
+	paths, _ := file.List(im.home.Path("jobs"), ".md") // creating a job there will report it
+	changes, err := journal.New(im.home, nil).Changes()
+	for _, c := range changes {
+		if c.Touches("jobs") {
+			paths = append(paths, c.Files[0].Path)
+		}
+	}
+	return paths, err
 }
 
 // escapeControls mends the raw line breaks in strings that the original's reader lets pass.
@@ -64,7 +83,7 @@ func escapeControls(source string) string {
 	return b.String()
 }
 
-func (im *importer) job(store *job.Store, r row) {
+func (im *importer) job(store *job.Store, r row, seen []string) {
 	// The name ends in the original's id, which is how a second import knows the job.
 	id := strings.ToLower(fileName(r.Text("id")))
 	words := strings.FieldsFunc(strings.ToLower(r.Text("name")), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
@@ -74,11 +93,14 @@ func (im *importer) job(store *job.Store, r row) {
 		Prompt: im.home.Redact(r.Text("prompt")), Workdir: r.Text("workdir"), Skills: r.Texts("skills"), Schedule: r.Text("schedule.expr", "schedule.run_at", "schedule"),
 		LastOutput: slices.Contains(r.Texts("context_from"), "self"),
 	}
-	if known, _ := fs.Glob(os.DirFS(im.home.Path("jobs")), "*"+id+".md"); len(known) > 0 || r.Text("state") == "completed" {
+	if slices.ContainsFunc(seen, func(path string) bool { return strings.HasSuffix(path, id+".md") }) || r.Text("state") == "completed" {
 		return
 	}
 	if minutes := r.Text("schedule.minutes"); minutes != "" {
 		j.Schedule = "every " + minutes + " minutes"
+		if next, err := time.Parse(time.RFC3339, r.Text("next_run_at")); err == nil { // so that it keeps its time of day
+			j.Schedule += " starting " + next.Truncate(time.Minute).Format(time.RFC3339)
+		}
 	}
 	if im.config != nil {
 		j.Zone = im.config.Raw.Text("timezone")

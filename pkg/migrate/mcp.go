@@ -10,6 +10,7 @@ import (
 
 	"hermes/pkg/home"
 	"hermes/pkg/internal/original"
+	"hermes/pkg/shell"
 )
 
 func (im *importer) mcpServers() {
@@ -33,11 +34,22 @@ func (im *importer) mcpServer(name string, server row) {
 			im.leave("a secret of the MCP server %s: store it with hermes-config secret %s", name, variable)
 		}
 	}
-	im.set(key("command"), server.Text("command"))
-	im.set(key("args"), server.Texts("args")...)
+	args := server.Texts("args")
+	for i := range args {
+		args[i] = original.Expand(im.home, args[i])
+	}
+	// There the command is one word; here it is split.
+	command := original.Expand(im.home, server.Text("command"))
+	if strings.ContainsAny(command, ` "'\`) {
+		command = shell.Quote(command)
+	}
+	im.set(key("command"), command)
+	im.set(key("args"), args...)
 	im.set(key("url"), server.Text("url"))
 	im.set(key("include"), server.Texts("tools.include")...)
-	im.set(key("exclude"), server.Texts("tools.exclude")...)
+	if server.Texts("tools.include") == nil { // which wins there
+		im.set(key("exclude"), server.Texts("tools.exclude")...)
+	}
 	if seconds := server.Text("timeout"); seconds != "" {
 		im.set(key("timeout"), seconds+"s")
 	}

@@ -45,9 +45,9 @@ func New(h *home.Home, r *run.Record, sh *shell.Shell) (*Policy, error) {
 	p := &Policy{Ask: ask.Nobody, home: h, run: r, shell: sh, start: sh.Dir()}
 	var errs [3]error
 	set := h.Settings.Policy
-	p.allow, errs[0] = parseRules(slices.Concat(set.Allow, r.Rights.Allow))
-	p.ask, errs[1] = parseRules(slices.Concat(set.Ask, r.Rights.Ask))
-	p.deny, errs[2] = parseRules(slices.Concat(set.Deny, r.Rights.Deny))
+	p.allow, errs[0] = parseRules(h, slices.Concat(set.Allow, r.Rights.Allow))
+	p.ask, errs[1] = parseRules(h, slices.Concat(set.Ask, r.Rights.Ask))
+	p.deny, errs[2] = parseRules(h, slices.Concat(set.Deny, r.Rights.Deny))
 	return p, cmp.Or(errs[:]...)
 }
 

@@ -83,7 +83,7 @@ func TestDangersAreFoundAndTheNamedRuleAllowsThem(t *testing.T) {
 			if kind == "never" && v.denied == "" || kind != "never" && !slices.Contains(v.why, kind) {
 				t.Errorf("%q: want %s, got %+v", command, kind, v)
 			}
-			p.allow, _ = parseRules(v.rules)
+			p.allow, _ = parseRules(home.At(t.TempDir()), v.rules)
 			if again := p.verdictOn("terminal", command); again.why != nil {
 				t.Errorf("%q: the rules %q do not allow it", command, v.rules)
 			}

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -8,6 +9,8 @@ import (
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/internal/toolname"
 )
 
 // A rule is TOOL(PATTERN), or a bare word that names a tool or a program, or
@@ -18,7 +21,8 @@ type rule struct {
 
 type rules []rule
 
-func parseRules(sources []string) (rules, error) {
+// parseRules refuses a rule that could never match, which would pass for a safeguard.
+func parseRules(h *home.Home, sources []string) (rules, error) {
 	var parsed rules
 	for _, source := range sources {
 		s := strings.TrimSpace(source)
@@ -27,6 +31,10 @@ func parseRules(sources []string) (rules, error) {
 		switch word := !strings.ContainsAny(tool, " \t/"); {
 		case s == "" || word && open && (!closed || tool == "" || strings.TrimSpace(pattern) == ""):
 			return nil, exit.Usage.Errorf("%q is not a rule; write TOOL, TOOL(PATTERN) or a command", source)
+		case strings.Contains(strings.Fields(tool + " .")[0], ","):
+			return nil, exit.Usage.Errorf("%q is a list; give each rule by itself", source)
+		case word && open && !strings.Contains(tool, "*") && !toolname.Reserved(tool) && !slices.Contains(toolname.Own(h), tool):
+			return nil, exit.Usage.Errorf("the rule %q names no tool%s", source, cmp.Or(text.Suggest(tool, toolname.Builtin()), "; for a command, write terminal(PATTERN)"))
 		case word && open:
 			parsed = append(parsed, rule{source, tool, strings.TrimSpace(pattern)})
 		case word:
@@ -39,8 +47,8 @@ func parseRules(sources []string) (rules, error) {
 }
 
 // CheckRules reports the first of the rules that is malformed.
-func CheckRules(sources ...string) error {
-	_, err := parseRules(sources)
+func CheckRules(h *home.Home, sources ...string) error {
+	_, err := parseRules(h, sources)
 	return err
 }
 
@@ -52,11 +60,17 @@ const loosely, strictly manner = true, false
 
 func (rs rules) find(tool string, a act, m manner) *rule {
 	for i, r := range rs {
-		if (r.tool == tool || r.tool == a.as || strings.Contains(r.tool, "*") && wildcard(r.tool, ".*", tool)) && r.matches(a, m) {
+		if (r.covers(tool, m) || r.tool == a.as) && r.matches(a, m) {
 			return &rs[i]
 		}
 	}
 	return nil
+}
+
+// covers reports whether r is about a tool. The bare word "file" may be a
+// family of tools or a program, so it forbids both and permits only the second.
+func (r rule) covers(tool string, m manner) bool {
+	return wildcard(r.tool, ".*", tool) || (m == loosely || r.pattern != "") && slices.Contains(toolname.Family(r.tool), tool)
 }
 
 func (r rule) matches(a act, m manner) bool {

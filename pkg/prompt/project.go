@@ -32,7 +32,7 @@ func projectFiles(h *home.Home, dir string, window int) []Part {
 	var paths []string
 	for _, names := range kinds {
 		for _, d := range dirs {
-			if i := slices.IndexFunc(names, func(name string) bool { return file.Exists(filepath.Join(d, name)) }); i >= 0 {
+			if i := slices.IndexFunc(names, func(name string) bool { return hasContent(filepath.Join(d, name)) }); i >= 0 {
 				paths = append(paths, filepath.Join(d, names[i]))
 			}
 			if names[0] == ".cursorrules" {
@@ -91,4 +91,10 @@ func foldersFromTop(dir string) []string {
 			return dirs[:1]
 		}
 	}
+}
+
+// hasContent keeps an empty file from hiding a full one. A broken link counts, so that it is reported.
+func hasContent(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Size() > 0
 }

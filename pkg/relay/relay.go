@@ -63,6 +63,16 @@ func Open(h *home.Home, r *run.Record, name string) (*Destination, error) {
 	return d, nil
 }
 
+// Check reports the first of the names that is no target. Their secrets need not be there yet.
+func Check(h *home.Home, names ...string) error {
+	for _, name := range names {
+		if _, err := target.Parse(name, h.Settings.Relay.Targets); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // lookup returns given, or else a variable that has to be set.
 func lookup(h *home.Home, given, variable string) (string, error) {
 	if given != "" {

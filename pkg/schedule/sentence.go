@@ -131,6 +131,9 @@ func (s stretch) strayWord() string {
 	if s.done() || next == "," {
 		return ""
 	}
+	if s.period == (length{n: 1, unit: "day"}) && len(s.weekdays) == 1 && isWeekday(s.peek(-1)) { // every day at 9 SAT quiz
+		return s.text(s.to-1, s.to)
+	}
 	raw := s.raw()
 	zoneLike := len(raw) > 1 && len(raw) < 6 && raw == strings.ToUpper(raw) && strings.HasSuffix(raw, "T") || s.peek(1) == "time" ||
 		strings.Contains(raw, "/") && raw[0] >= 'A' && raw[0] <= 'Z'

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hermes/pkg/exit"
+	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/search/internal/store"
 	"hermes/pkg/session"
@@ -157,10 +158,15 @@ func (s *Searcher) Show(ref string, reach int) (*Session, error) {
 
 // find also takes the path of a log, so that hits can be piped back in.
 func (s *Searcher) find(ref string) (string, error) {
-	if filepath.Ext(ref) == ".jsonl" {
-		ref = session.IDOf(ref)
+	if filepath.Ext(ref) != ".jsonl" {
+		return session.Find(s.Home, ref)
 	}
-	return session.Find(s.Home, ref)
+	path, err := session.Find(s.Home, session.IDOf(ref))
+	given, _ := filepath.Abs(ref)
+	if err == nil && file.Resolve(given) != file.Resolve(path) && s.Home.Path(ref) != path {
+		return "", exit.Usage.Errorf("%s is not one of this home's logs", ref)
+	}
+	return path, err
 }
 
 // Forget removes a session, its saved tool output and its traces in the index.

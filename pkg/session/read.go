@@ -3,12 +3,15 @@ package session
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"os"
+	"strings"
+	"time"
 
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
@@ -27,6 +30,9 @@ func Decode(line []byte) (Event, error) {
 	}
 	if err == nil && e.Type == "" {
 		err = errors.New("no type")
+	}
+	if e.Message != nil {
+		e.Role = strings.ToLower(e.Role)
 	}
 	return e, err
 }
@@ -59,7 +65,7 @@ func EventsFrom(h *home.Home, path string, first int) iter.Seq2[Event, error] {
 			switch {
 			case len(bytes.TrimSpace(line)) == 0:
 			case err != nil:
-				h.Warnf("%s:%d: skipped a damaged line", path, n)
+				h.Warnf("%s:%d: skipped a damaged line%s", path, n, cause(err))
 			case e.Type == TypeSession && e.V > Version:
 				yield(Event{}, exit.Usage.Errorf("%s:%d: the log is of version %d; a newer Hermes is needed", path, n, e.V))
 				return
@@ -73,6 +79,17 @@ func EventsFrom(h *home.Home, path string, first int) iter.Seq2[Event, error] {
 			yield(Event{}, fmt.Errorf("%s:%d: %w", path, n+1, err))
 		}
 	}
+}
+
+// cause explains the slips of programs that write logs. A torn line needs no explaining.
+func cause(err error) string {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Sprintf(": %s cannot be a JSON %s", cmp.Or(strings.ToLower(wrong.Field[strings.LastIndex(wrong.Field, ".")+1:]), "it"), wrong.Value)
+	}
+	if _, ok := errors.AsType[*time.ParseError](err); ok {
+		return ": the time must be like 2027-01-04T09:15:00Z, with its zone"
+	}
+	return ""
 }
 
 // utf8Reader undoes an editor's saving of the log as UTF-16.

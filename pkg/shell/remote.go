@@ -33,18 +33,36 @@ type remote struct {
 	err  error
 }
 
-func (s *Shell) openRemote(rights run.Rights) error {
+// findBackend returns the back end with the given name: the user's own, or a ready-made one.
+func findBackend(h *home.Home, name string) (home.Backend, error) {
 	backends := map[string]home.Backend{}
 	if _, err := toml.Decode(share.Backends, &backends); err != nil {
+		return home.Backend{}, err
+	}
+	maps.Copy(backends, h.Settings.Terminal.Backends)
+	b, ok := backends[name]
+	if !ok {
+		return b, exit.Usage.Errorf("there is no back end %q%s", name, text.Suggest(name, slices.Sorted(maps.Keys(backends))))
+	}
+	return b, nil
+}
+
+// CheckBackend reports whether place, written NAME[:TARGET], names a back end.
+func CheckBackend(h *home.Home, place string) (err error) {
+	if name, _, _ := strings.Cut(place, ":"); place != "" && place != "local" {
+		_, err = findBackend(h, name)
+	}
+	return err
+}
+
+func (s *Shell) openRemote(rights run.Rights) error {
+	name, target, _ := strings.Cut(rights.Backend, ":")
+	b, err := findBackend(s.home, name)
+	if err != nil {
 		return err
 	}
-	maps.Copy(backends, s.home.Settings.Terminal.Backends)
-	name, target, _ := strings.Cut(rights.Backend, ":")
-	b, ok := backends[name]
 	all := b.Start + b.Command
 	switch {
-	case !ok:
-		return exit.Usage.Errorf("there is no back end %q%s", name, text.Suggest(name, slices.Sorted(maps.Keys(backends))))
 	case !strings.Contains(b.Command, "{script}") && !strings.Contains(b.Command, "{quoted}"):
 		return exit.Usage.Errorf("terminal.backends.%s.command needs {script} or {quoted}", name)
 	case strings.Contains(all, "{target}") && (target == "" || target[0] == '-'):

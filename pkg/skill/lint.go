@@ -167,6 +167,8 @@ func lintFields(head *yaml.Node, folder string, fault func(int, string, ...any))
 			fault(line, "the key %s is not in the specification; move it under metadata", key)
 		case key == "metadata" && value.Kind == yaml.SequenceNode, key == "compatibility" && value.Kind != yaml.ScalarNode:
 			fault(line, "%s cannot be a list", key)
+		case key == "description" && value.Style == 0 && value.LineComment != "":
+			fault(line, "the description ends at the #, which begins a comment; put it in quotes")
 		case limit > 0 && length > limit:
 			fault(line, "%s has %d characters, and the limit is %d", key, length, limit)
 		case key != "name" || length == 0:

@@ -14,6 +14,7 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"github.com/gogs/chardet"
 	"golang.org/x/net/html"
@@ -47,7 +48,7 @@ func (p *Page) read(body []byte, contentType string, at *url.URL, whole bool) er
 	if p.Title = article.Title(); err == nil && isArticle && article.Node != nil {
 		doc = article.Node
 	}
-	plugins := converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin(
+	plugins := converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), strikethrough.NewStrikethroughPlugin(), table.NewTablePlugin(
 		table.WithHeaderPromotion(true), table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal), table.WithNewlineBehavior(table.NewlineBehaviorPreserve)))
 	markdown, err := converter.NewConverter(plugins).ConvertNode(doc, converter.WithDomain(at.String()))
 	if p.Text = strings.TrimSpace(string(markdown)); err == nil && p.Text == "" {
@@ -59,9 +60,13 @@ func (p *Page) read(body []byte, contentType string, at *url.URL, whole bool) er
 	return err
 }
 
-// tidy drops images that are written into the page, which are pages of base64.
+// tidy drops images that are written into the page, which are pages of base64,
+// and marks what is raised, or 10³ would read as 103.
 func tidy(doc *html.Node) {
 	for n := range doc.Descendants() {
+		if n.Type == html.ElementNode && n.Data == "sup" && n.FirstChild != nil {
+			n.InsertBefore(&html.Node{Type: html.TextNode, Data: "^"}, n.FirstChild)
+		}
 		for i, a := range n.Attr {
 			if a.Key == "src" && strings.HasPrefix(a.Val, "data:") {
 				n.Attr[i].Val = ""

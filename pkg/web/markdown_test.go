@@ -1,6 +1,7 @@
 package web
 
 import (
+	"net/url"
 	"strings"
 	"testing"
 
@@ -22,5 +23,13 @@ func TestCharsets(t *testing.T) {
 		if got := decode(body, c.header); err != nil || got != strings.TrimPrefix(c.page, "\ufeff") {
 			t.Errorf("%s as %s: got %q, %v", c.charset, c.header, got, err)
 		}
+	}
+}
+
+func TestNumbersKeepTheirMeaning(t *testing.T) {
+	var p Page
+	err := p.read([]byte("<p>Was <del>$20</del> <s>$15</s> now $10. Dose 10<sup>3</sup> mg</p>"), "text/html", &url.URL{Scheme: "https", Host: "example.org"}, false)
+	if want := "Was ~~$20~~ ~~$15~~ now $10. Dose 10^3 mg"; err != nil || p.Text != want {
+		t.Errorf("got %q, %v", p.Text, err)
 	}
 }

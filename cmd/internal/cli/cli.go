@@ -72,7 +72,10 @@ func (a *App) run(description string, grammar Grammar) error {
 	}
 	parsed, err := parser.Parse(os.Args[1:])
 	if err != nil {
-		return exit.Usage.Errorf("%w; see %s --help", err, a.Name)
+		return exit.Usage.Errorf("%w; %s", err, wayOut(a.Name, err))
+	}
+	if err := checkSlips(parsed); err != nil {
+		return err
 	}
 	if a.Home, err = home.Find(a.Profile); err != nil {
 		return err

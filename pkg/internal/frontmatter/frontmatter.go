@@ -4,6 +4,8 @@ package frontmatter
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -60,4 +62,24 @@ func (d Doc) Decode(path string, v any) error {
 		_, why, _ = strings.Cut(why, ": ")
 	}
 	return exit.Usage.Errorf("%s:%d: %s", path, line, why)
+}
+
+// Verbatim returns d with the values of the given keys quoted as they stand,
+// for they are shell lines, in which YAML would take ! and # and [ for its own.
+// A value that is quoted as a whole, or takes several lines, is left to YAML.
+func (d Doc) Verbatim(keys ...string) Doc {
+	lines := strings.Split(d.YAML, "\n")
+	for i, line := range lines {
+		key, value, _ := strings.Cut(line, ":")
+		value = strings.TrimSpace(value)
+		if !slices.Contains(keys, key) || value == "" || i+1 < len(lines) && strings.IndexAny(lines[i+1], " \t") == 0 && strings.TrimSpace(lines[i+1]) != "" {
+			continue
+		}
+		var whole map[string]string
+		if strings.IndexAny(value, `"'|`) != 0 || yaml.Unmarshal([]byte(line), &whole) != nil {
+			lines[i] = key + ": " + strconv.Quote(value)
+		}
+	}
+	d.YAML = strings.Join(lines, "\n")
+	return d
 }

@@ -1,6 +1,7 @@
 package frontmatter
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 )
@@ -29,5 +30,18 @@ func TestDecodeNamesTheLineInTheFile(t *testing.T) {
 	var v struct{ A, B int }
 	if err := d.Decode("f.md", &v); err == nil || !strings.HasPrefix(err.Error(), "f.md:4: ") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestVerbatim(t *testing.T) {
+	for written, want := range map[string]string{
+		`! grep -q ok`: "", `echo "a #1" | grep a`: "", `[ -f x ] && echo hi`: "", `"$DIR/c.sh" arg`: "", `grep -q "a: b"`: "", `false`: "", `>f`: "",
+		`"echo a" # why`: "echo a", `'it''s'`: "it's", "|\n  a\n  b": "a\nb\n", "a\n  b": "a b", "|\n\n  a": "\na\n",
+	} {
+		var got struct{ Check, Other string }
+		err := Doc{YAML: "check: " + written + "\nother: x\n"}.Verbatim("check").Decode("f", &got)
+		if err != nil || got.Check != cmp.Or(want, written) || got.Other != "x" {
+			t.Errorf("%s: got %+v, %v", written, got, err)
+		}
 	}
 }

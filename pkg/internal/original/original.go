@@ -200,11 +200,14 @@ func (c *Config) Secret(name, value string) (variable string) {
 	return variable
 }
 
-func (t *translation) expand(s string) string {
+func (t *translation) expand(s string) string { return Expand(t.home, s) }
+
+// Expand fills in each ${NAME}, as the original does in its settings.
+func Expand(h *home.Home, s string) string {
 	if !strings.Contains(s, "${") {
 		return s
 	}
-	return os.Expand(s, func(name string) string { return t.home.Getenv(strings.TrimPrefix(name, "env:")) })
+	return os.Expand(s, func(name string) string { return h.Getenv(strings.TrimPrefix(name, "env:")) })
 }
 
 func identifier(s string) string {

@@ -51,6 +51,12 @@ func Parse(s string, named map[string]string) (Target, error) {
 		known := append(slices.Sorted(maps.Keys(named)), kinds...)
 		return t, fmt.Errorf("there is no target %q; the targets are %s", text.Excerpt(kind, 20), strings.Join(known, ", "))
 	}
+	for _, after := range strings.Split(s, ",")[1:] {
+		kind, _, _ := strings.Cut(strings.TrimSpace(after), ":")
+		if t.Kind != "cmd" && (slices.Contains(kinds, kind) || named[kind] != "" || strings.Contains(after, "://")) {
+			return t, errors.New("a comma does not part targets; give each by itself, or in a job as a list: [a, b]")
+		}
+	}
 	if t.Address == "" && slices.Contains([]string{"file", "cmd", "webhook"}, t.Kind) {
 		return t, errors.New("the target " + t.Kind + " needs a colon and an address after it")
 	}

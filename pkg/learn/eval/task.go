@@ -84,6 +84,9 @@ func readTask(h *home.Home, path string) (Task, error) {
 	if err != nil {
 		return t, err
 	}
+	if doc, err := frontmatter.Split(source); err == nil {
+		source = doc.Verbatim("check").String()
+	}
 	var head struct {
 		Check, Files string
 		Tools        frontmatter.Words

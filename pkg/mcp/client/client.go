@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -40,6 +41,8 @@ type Client struct {
 	tools   []mcp.Tool
 	stderr  *child.Buffer
 	hangUp  func() // at once
+
+	unauthorized atomic.Bool
 }
 
 // New returns the client of a configured server. version is this program's.
@@ -98,7 +101,9 @@ func (c *Client) use(ctx context.Context, f func(context.Context) error) (err er
 	if err == nil {
 		return nil
 	}
-	err = cmp.Or(context.Cause(ctx), err)
+	if err = cmp.Or(context.Cause(ctx), err); c.unauthorized.Swap(false) {
+		err = exit.Usage.Errorf("Unauthorized; check mcp.servers.%s.key_env", c.name)
+	}
 	if c.Close(); c.stderr != nil && c.stderr.String() != "" {
 		err = fmt.Errorf("%w; it said: %s", err, text.Excerpt(text.Tail(c.home.Redact(c.stderr.String()), 400), 400))
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -100,13 +101,14 @@ func (c *Client) overHTTP() (sdk.Transport, error) {
 	}
 	return &sdk.StreamableClientTransport{
 		Endpoint: c.set.URL, DisableStandaloneSSE: true, MaxEventSize: messageLimit,
-		HTTPClient: &http.Client{Transport: withHeader{transport, header}, CheckRedirect: rest.Stay},
+		HTTPClient: &http.Client{Transport: withHeader{transport, header, &c.unauthorized}, CheckRedirect: rest.Stay},
 	}, nil
 }
 
 type withHeader struct {
-	next   http.RoundTripper
-	header http.Header
+	next         http.RoundTripper
+	header       http.Header
+	unauthorized *atomic.Bool // the SDK reports that only in words
 }
 
 func (w withHeader) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -116,6 +118,7 @@ func (w withHeader) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	resp, err := w.next.RoundTrip(req)
 	if err == nil {
+		w.unauthorized.Store(resp.StatusCode == http.StatusUnauthorized)
 		resp.Body = struct {
 			io.Reader
 			io.Closer

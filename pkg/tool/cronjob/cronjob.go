@@ -65,6 +65,8 @@ func (a arguments) commandLine() ([]string, error) {
 	switch verb := map[string]string{"pause": "pause", "resume": "resume", "remove": "rm", "update": "edit"}[a.Action]; {
 	case a.Action == "list":
 		return []string{"list"}, nil
+	case a.Action == "create" && name == "":
+		return append([]string{"add"}, flags...), nil
 	case a.Action == "create":
 		return append([]string{"add", "--name=" + name}, flags...), nil
 	case verb == "":

@@ -42,8 +42,14 @@ func Tool(h *home.Home, r *run.Record) agent.Tool {
 	return tool
 }
 
-func (a arguments) flags(limit int, more ...string) []string {
-	return append(more, "--since="+a.Since, "--until="+a.Until, fmt.Sprint("--limit=", cmp.Or(a.Limit, limit)))
+func (a arguments) flags(limit int, flags ...string) []string {
+	if a.Since != "" {
+		flags = append(flags, "--since="+a.Since)
+	}
+	if a.Until != "" {
+		flags = append(flags, "--until="+a.Until)
+	}
+	return append(flags, fmt.Sprint("--limit=", cmp.Or(a.Limit, limit)))
 }
 
 func (c client) search(ctx context.Context, a arguments) (string, error) {

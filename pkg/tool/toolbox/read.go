@@ -15,9 +15,10 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/frontmatter"
+	"hermes/pkg/internal/toolname"
 	"hermes/pkg/llm"
-	"hermes/pkg/tool"
 )
 
 const (
@@ -45,7 +46,7 @@ type header struct {
 
 func read(h *home.Home, name string) (*program, error) {
 	path := h.Path("toolbox", name, "TOOL.md")
-	if len(name) > 64 || strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" || tool.Reserved(name) {
+	if len(name) > 64 || strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" || toolname.Reserved(name) {
 		return nil, fmt.Errorf("%s:1: rename the folder: a tool's name is up to 64 letters, digits, _ and -, and not that of a built-in tool or family", path)
 	}
 	source, err := h.ReadText(path, fileLimit)
@@ -73,6 +74,9 @@ func read(h *home.Home, name string) (*program, error) {
 	}
 	if p.path, err = executable(filepath.Dir(path), p.Command); err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", path, lines.Of("command"), err)
+	}
+	if script, _ := file.Read(p.path, fileLimit); bytes.HasPrefix(script, []byte("#!")) && bytes.HasSuffix(bytes.SplitN(script, []byte("\n"), 2)[0], []byte("\r")) {
+		return nil, fmt.Errorf("%s:1: a script cannot start with Windows line ends; save it with LF", p.path)
 	}
 	return p, nil
 }

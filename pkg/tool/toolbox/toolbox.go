@@ -14,14 +14,14 @@ import (
 	"hermes/pkg/home"
 	"hermes/pkg/internal/child"
 	"hermes/pkg/internal/text"
+	"hermes/pkg/internal/toolname"
 	"hermes/pkg/run"
-	"hermes/pkg/tool"
 )
 
 // New returns the tools that r may use, and warns of those that are broken.
 // dir gives the folder in which they run.
 func New(h *home.Home, r *run.Record, dir func() string) (tools []agent.Tool) {
-	for _, name := range tool.Own(h) {
+	for _, name := range toolname.Own(h) {
 		if !r.MayUse(name) {
 			continue
 		}
@@ -39,7 +39,7 @@ func New(h *home.Home, r *run.Record, dir func() string) (tools []agent.Tool) {
 
 // Check returns all that is wrong with the toolbox.
 func Check(h *home.Home) (problems []error) {
-	for _, name := range tool.Own(h) {
+	for _, name := range toolname.Own(h) {
 		if _, err := read(h, name); err != nil {
 			problems = append(problems, err)
 		}

@@ -3,6 +3,7 @@
 package when
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -133,11 +134,11 @@ func ago(n int, unit string, now time.Time) Span {
 	return Span{}
 }
 
-// elapsed reads 90m, 12h, 7d or 2w as the moment that long ago.
+// elapsed reads 90m, 12h, 7d, 2w, 6mo or 1y as the moment that long ago.
 func elapsed(s string, now time.Time) Span {
-	for suffix, unit := range map[string]time.Duration{"m": time.Minute, "h": time.Hour, "d": 24 * time.Hour, "w": 7 * 24 * time.Hour} {
+	for suffix, unit := range map[string]time.Duration{"m": time.Minute, "h": time.Hour, "d": 24 * time.Hour, "w": 7 * 24 * time.Hour, "mo": 30 * 24 * time.Hour, "y": 365 * 24 * time.Hour} {
 		digits, ok := strings.CutSuffix(s, suffix)
-		if n, err := strconv.Atoi(digits); ok && err == nil && 0 <= n && n < 10_000 {
+		if n, err := strconv.Atoi(digits); ok && err == nil && 0 <= n && n < 10_000 && time.Duration(n) < math.MaxInt64/unit {
 			t := now.Add(-time.Duration(n) * unit)
 			return Span{t, t.Add(time.Second)}
 		}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"errors"
+	"maps"
+	"os/exec"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"github.com/kballard/go-shellquote"
+
+	"hermes/pkg/home"
+	"hermes/pkg/job"
+	"hermes/pkg/policy"
+	"hermes/pkg/relay"
+	"hermes/pkg/schedule"
+	"hermes/pkg/shell"
+)
+
+// faultyValues returns by key the settings that load, but name something that is not there.
+func faultyValues(h *home.Home) map[string]error {
+	set := h.Settings
+	faults := map[string]error{
+		"policy.allow":     policy.CheckRules(h, set.Policy.Allow...),
+		"policy.ask":       policy.CheckRules(h, set.Policy.Ask...),
+		"policy.deny":      policy.CheckRules(h, set.Policy.Deny...),
+		"terminal.backend": shell.CheckBackend(h, set.Terminal.Backend),
+		"cron.deliver":     relay.Check(h, (&job.Job{}).Targets(h)...),
+	}
+	_, faults["cron.zone"] = schedule.LoadZone(set.Cron.Zone)
+	for name, target := range set.Relay.Targets {
+		faults[toml.Key{"relay", "targets", name}.String()] = relay.Check(h, target)
+	}
+	for name, p := range set.Providers {
+		if p.BaseURL != "" && !strings.HasPrefix(p.BaseURL, "http://") && !strings.HasPrefix(p.BaseURL, "https://") {
+			faults[toml.Key{"providers", name, "base_url"}.String()] = errors.New("it must begin with http:// or https://")
+		}
+	}
+	for name, server := range set.MCP.Servers {
+		if words, _ := shellquote.Split(server.Command); len(words) > 0 {
+			_, faults[toml.Key{"mcp", "servers", name, "command"}.String()] = exec.LookPath(home.Expand(words[0]))
+		}
+	}
+	maps.DeleteFunc(faults, func(_ string, err error) bool { return err == nil })
+	return faults
+}
