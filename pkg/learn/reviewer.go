@@ -154,8 +154,9 @@ func (r *reviewer) work(ctx context.Context, job assignment) (made []*journal.Ch
 	}
 	r.memory.Journal.Made = func(c *journal.Change) { made = append(made, c) }
 	replies := 0
+	var tried attempts
 	a := &agent.Agent{
-		Home: h, Run: r.record, Model: r.model, Tools: job.tools, Budget: agent.NewBudget(h, r.record, h.Settings.Learn.Replies),
+		Home: h, Run: r.record, Model: r.model, Tools: tried.watch(job.tools), Budget: agent.NewBudget(h, r.record, h.Settings.Learn.Replies),
 		Prompt: func([]llm.Tool) (string, error) { return job.system, nil },
 		Log: func(e session.Event) error {
 			if e.Type == session.TypeEnd {
@@ -183,28 +184,8 @@ func (r *reviewer) work(ctx context.Context, job assignment) (made []*journal.Ch
 		}
 		err = nil
 	}
-	if err == nil && job.taught != "" && len(made) == 0 && !decided(a.Messages) {
+	if err == nil && job.taught != "" && len(made) == 0 && !tried.decided(a.Messages) {
 		r.propose(job.taught)
 	}
 	return made, err
-}
-
-// decided reports whether the model tried to save something, or said that there
-// was nothing to save. Small ones tend to carry on the session instead.
-func decided(messages []llm.Message) bool {
-	return slices.ContainsFunc(messages, func(m llm.Message) bool {
-		return m.Role == llm.Assistant && strings.Contains(strings.ToLower(m.Content), "nothing") ||
-			slices.ContainsFunc(m.ToolCalls, func(c llm.ToolCall) bool {
-				return c.Malformed == "" && (c.Name == "memory" || c.Name == "skill_manage")
-			})
-	})
-}
-
-// propose leaves it to the user whether their own words are a lasting rule.
-func (r *reviewer) propose(words string) {
-	r.memory.Journal.Grounds.Doubt = "the reviewer did not say whether this is a lasting rule"
-	_, err := r.memory.Apply(memory.User, "your own words", memory.Op{Action: memory.Add, Text: words})
-	if err != nil && exit.Of(err) != exit.Refused { // which it is when held, or turned down before
-		r.home.Warnf("%q was not proposed: %v", words, err)
-	}
 }
