@@ -60,10 +60,10 @@ func Main(name, description string, grammar Grammar) {
 }
 
 func (a *App) run(description string, grammar Grammar) error {
-	parser, err := kong.New(grammar,
+	parser, err := kong.New(grammar, append(timeFlags(),
 		kong.Name(a.Name), kong.Description(description),
 		kong.Vars{"version": a.Name + " " + Version},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, NoExpandSubcommands: true, WrapUpperBound: 100}))
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, NoExpandSubcommands: true, WrapUpperBound: 100}))...)
 	if err != nil {
 		return err
 	}
