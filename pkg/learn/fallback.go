@@ -15,7 +15,7 @@ import (
 // attempts are how a reviewer's calls to save something went.
 type attempts struct {
 	settled bool // one was saved, known already, held or refused
-	botched bool // one failed for how it was written
+	botched bool // one failed, or went to a note, which no prompt carries
 }
 
 // watch returns tools, of which those that write now report to a.
@@ -27,7 +27,8 @@ func (a *attempts) watch(tools []agent.Tool) []agent.Tool {
 		}
 		watched[i].Run = func(ctx context.Context, args json.RawMessage) (string, error) {
 			out, err := tool.Run(ctx, args)
-			if err == nil || exit.Of(err) == exit.Refused {
+			lasting := tool.Name != "memory" || remembers(llm.ToolCall{Name: tool.Name, Arguments: args})
+			if lasting && (err == nil || exit.Of(err) == exit.Refused) {
 				a.settled = true
 			} else {
 				a.botched = true

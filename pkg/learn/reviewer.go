@@ -184,7 +184,7 @@ func (r *reviewer) work(ctx context.Context, job assignment) (made []*journal.Ch
 		}
 		err = nil
 	}
-	if err == nil && job.taught != "" && len(made) == 0 && !tried.decided(a.Messages) {
+	if err == nil && job.taught != "" && !tried.decided(a.Messages) {
 		r.propose(job.taught)
 	}
 	return made, err
