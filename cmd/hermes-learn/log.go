@@ -20,7 +20,8 @@ type logCmd struct {
 }
 
 func (c *logCmd) Run(app *cli.App) error {
-	changes, err := journal.New(app.Home, app.Parent).Changes()
+	j := journal.New(app.Home, app.Parent)
+	changes, err := j.Changes()
 	if err != nil {
 		return err
 	}
@@ -36,6 +37,10 @@ func (c *logCmd) Run(app *cli.App) error {
 		app.Noticef("no changes")
 	}
 	show(app, changes, !c.Oneline)
+	// A damaged proposal is for pending to report.
+	if proposals, _ := j.Pending(); len(proposals) > 0 {
+		app.Noticef("%d to decide (hermes-learn pending)", len(proposals))
+	}
 	return nil
 }
 

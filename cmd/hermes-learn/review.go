@@ -51,7 +51,7 @@ func showMade(app *cli.App, made []*journal.Change, err error) error {
 		show(app, made, true)
 	}
 	if len(made) == 0 && err == nil {
-		app.Noticef("nothing was learned")
+		app.Noticef("nothing new was learned")
 	}
 	return err
 }

@@ -49,6 +49,11 @@ func (a *attempts) decided(messages []llm.Message) bool {
 
 // propose leaves it to the user whether their own words are a lasting rule.
 func (r *reviewer) propose(words string) {
+	for _, t := range memory.Targets() {
+		if f, err := r.memory.Read(t); err == nil && slices.ContainsFunc(f.Entries, func(e memory.Entry) bool { return e.Text == words }) {
+			return
+		}
+	}
 	r.memory.Journal.Grounds.Doubt = "the reviewer did not say whether this is a lasting rule"
 	_, err := r.memory.Apply(memory.User, "your own words", memory.Op{Action: memory.Add, Text: words})
 	if err != nil && exit.Of(err) != exit.Refused { // which it is when held, or turned down before

@@ -36,11 +36,34 @@ func News(h *home.Home) (changes, proposals []*journal.Change, err error) {
 	} else if err != nil {
 		return nil, nil, err
 	}
-	b, err := file.Read(taken, 64<<20)
+	ids, err := readIDs(taken)
 	if err != nil {
 		return nil, nil, err
 	}
-	ids, j := strings.Fields(string(b)), journal.New(h, nil)
+	return standing(h, ids)
+}
+
+func readIDs(path string) ([]string, error) {
+	b, err := file.Read(path, 64<<20)
+	return strings.Fields(string(b)), err
+}
+
+// watchNews returns a function that says what has been added to the news since, and leaves it untold.
+func watchNews(h *home.Home) func() ([]*journal.Change, error) {
+	before, _ := readIDs(h.Path(newsFile)) // there may be no news
+	return func() ([]*journal.Change, error) {
+		ids, _ := readIDs(h.Path(newsFile))
+		if ids = slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(before, id) }); len(ids) == 0 {
+			return nil, nil
+		}
+		changes, proposals, err := standing(h, ids)
+		return append(changes, proposals...), err
+	}
+}
+
+// standing returns those of ids that are in force, and those that wait.
+func standing(h *home.Home, ids []string) (changes, proposals []*journal.Change, err error) {
+	j := journal.New(h, nil)
 	old := func(c *journal.Change) bool { return !slices.Contains(ids, c.ID) }
 	if changes, err = j.Changes(); err != nil {
 		return nil, nil, err

@@ -99,7 +99,8 @@ func startReviewer(h *home.Home) error {
 
 // Drain does the queued reviews that are due, one at a time, and returns what
 // came of them. If another process is at it, Drain leaves them to that one; with
-// wait it takes its turn instead, and also tries those that are not yet due.
+// wait it takes its turn instead, also tries those that are not yet due, and
+// returns what came of the other's work too.
 func Drain(ctx context.Context, h *home.Home, parent *run.Record, wait bool) (made []*journal.Change, err error) {
 	if h.Settings.Learn.Mode == "off" {
 		return nil, nil
@@ -115,12 +116,15 @@ func Drain(ctx context.Context, h *home.Home, parent *run.Record, wait bool) (ma
 		if len(paths) == 0 && !first {
 			return made, err
 		}
+		meanwhile := watchNews(h)
 		unlock, lockErr := lock(h.Path(reviewerLock))
 		if errors.Is(lockErr, file.ErrLocked) {
 			return made, err
 		} else if lockErr != nil {
 			return made, lockErr
 		}
+		theirs, unread := meanwhile()
+		made, err = append(made, theirs...), errors.Join(err, unread)
 		for _, path := range paths {
 			seen[path] = true
 			changes, failed := readTicket(path).serve(ctx, h, parent, wait)
