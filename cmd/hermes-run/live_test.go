@@ -64,7 +64,7 @@ const liveDiff = `diff --git a/price.py b/price.py
 func TestLivePreference(t *testing.T) {
 	dir := t.TempDir()         // the same for each try, so that the server's cache of the prompt holds
 	stored := map[string]int{} // by author
-	var proposed, listed, three int
+	var listed, three int
 	for i := range *tries {
 		h := newLiveHome(t, dir)
 		first, err := h.run(liveDiff, "hermes-run", "review this; from now on I want reviews as three bullets")
@@ -75,10 +75,15 @@ func TestLivePreference(t *testing.T) {
 		var entry struct{ Text, Author string }
 		memory, _ := h.run("", "hermes-mem", "list", "--all", "--json")
 		if json.NewDecoder(strings.NewReader(memory)).Decode(&entry) != nil || !strings.Contains(strings.ToLower(entry.Text), "bullet") {
-			if pending, _ := h.run("", "hermes-learn", "pending"); strings.Contains(pending, "bullet") {
-				proposed++
+			pending, _ := h.run("", "hermes-learn", "pending", "--oneline")
+			id := regexp.MustCompile(`(?m)^(\w+) .*your own words`).FindStringSubmatch(pending)
+			if id == nil {
+				continue
 			}
-			continue
+			if _, err := h.run("", "hermes-learn", "accept", id[1]); err != nil {
+				t.Fatal(err)
+			}
+			entry.Author = "an accepted proposal"
 		}
 		stored[entry.Author]++
 		second, err := h.run(liveDiff, "hermes-run", "--no-learn", "review this")
@@ -88,7 +93,7 @@ func TestLivePreference(t *testing.T) {
 			three++
 		}
 	}
-	t.Logf("of %d tries: stored by %v, only proposed %d; the next process answered with a list %d times, of exactly three items %d", *tries, stored, proposed, listed, three)
+	t.Logf("of %d tries: stored by %v; the next process answered with a list %d times, of exactly three items %d", *tries, stored, listed, three)
 	if listed == 0 {
 		t.Error("the preference never made it from one process to the next")
 	}
