@@ -3,6 +3,7 @@ package shell
 import (
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -22,6 +23,10 @@ type reaper struct {
 }
 
 const reaperScript = `while IFS= read -r line; do orders=$line; done; eval "$orders"`
+
+// gate begins the script of each process. It holds the process back until the reaper
+// has been told of it, and ends it if this one dies before that.
+const gate = `read -r _ <&3 || exit; exec 3<&-; `
 
 func (r *reaper) launch() (err error) {
 	if r.cmd != nil {
@@ -46,11 +51,19 @@ func (r *reaper) start(p *Process) error {
 	if err := r.launch(); err != nil {
 		return err
 	}
+	waiting, opener, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer waiting.Close()
+	defer opener.Close()
+	p.cmd.ExtraFiles = []*os.File{waiting}
 	if err := p.cmd.Start(); err != nil {
 		return err
 	}
 	r.running, r.last = append(r.running, p), p.shell.backend.close()
 	r.update()
+	_, _ = opener.WriteString("\n") // cannot fail while both ends are open here
 	return nil
 }
 

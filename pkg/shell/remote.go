@@ -149,7 +149,10 @@ func (r *remote) command(script string, env []string) (*exec.Cmd, error) {
 		script = "export " + Quote(pair) + "; " + script
 	}
 	argv := r.argv(script)
-	return exec.Command(argv[0], argv[1:]...), nil
+	if _, err := exec.LookPath(argv[0]); err != nil {
+		return nil, err
+	}
+	return exec.Command("/bin/sh", append([]string{"-c", gate + `exec "$@"`, "sh"}, argv...)...), nil
 }
 
 func (r *remote) kill(tag string) string {

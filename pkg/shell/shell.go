@@ -21,7 +21,7 @@ import (
 
 // A backend is a place where scripts run.
 type backend interface {
-	// command prepares the local process that runs script there.
+	// command prepares the local process that passes the gate and runs script there.
 	command(script string, env []string) (*exec.Cmd, error)
 	// kill returns a local shell command that ends the script that was started
 	// under tag, or "" if ending the local process is enough.
@@ -168,7 +168,7 @@ var interpreter = sync.OnceValue(func() string {
 })
 
 func (local) command(script string, env []string) (*exec.Cmd, error) {
-	cmd := exec.Command(interpreter(), "-c", script)
+	cmd := exec.Command(interpreter(), "-c", gate+script)
 	cmd.Env, cmd.Args[0] = env, filepath.Base(interpreter())
 	return cmd, nil
 }
