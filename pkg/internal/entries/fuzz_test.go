@@ -3,15 +3,20 @@ package entries
 import (
 	"slices"
 	"testing"
+
+	"hermes/pkg/internal/text"
 )
 
-// Whatever a file holds, adding an entry keeps the others, and taking it out again leaves them as they were.
+// Whatever text a file holds, adding an entry keeps the others, and taking it out again leaves them as they were.
 func FuzzAddAndRemove(f *testing.F) {
 	for _, s := range []string{"a\n§\nb", "\uFEFF# h\r\n- a\r\n  b\r\n- c", "\xff\xfea\x00\n\x00", "§\n\n§\n\xf1"} {
 		f.Add([]byte(s))
 	}
 	const fresh = "a fact that no file has"
 	f.Fuzz(func(t *testing.T, b []byte) {
+		if s, _ := text.Decode(b); text.IsBinary(s) { // the store refuses such a file
+			return
+		}
 		file := Parse(b)
 		before := file.Texts()
 		if slices.Contains(before, fresh) {
