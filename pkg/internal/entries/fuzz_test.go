@@ -24,7 +24,8 @@ func FuzzAddAndRemove(f *testing.F) {
 		}
 		file.Add(fresh)
 		added := Parse(file.Bytes())
-		if !slices.Equal(added.Texts(), append(slices.Clone(before), fresh)) {
+		// In a list with sections, its place is above the first.
+		if at := slices.Index(added.Texts(), fresh); at < 0 || !slices.Equal(added.Texts(), slices.Insert(slices.Clone(before), min(at, len(before)), fresh)) {
 			t.Fatalf("%q became %q", before, added.Texts())
 		}
 		if added.Remove(fresh); !slices.Equal(Parse(added.Bytes()).Texts(), before) {
