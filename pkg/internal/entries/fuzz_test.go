@@ -24,8 +24,12 @@ func FuzzAddAndRemove(f *testing.F) {
 		}
 		file.Add(fresh)
 		added := Parse(file.Bytes())
-		// In a list with sections, its place is above the first.
-		if at := slices.Index(added.Texts(), fresh); at < 0 || !slices.Equal(added.Texts(), slices.Insert(slices.Clone(before), min(at, len(before)), fresh)) {
+		at := len(before)
+		if original := Parse(b); original.list && len(original.sections()) > 0 { // its place is above the first section
+			first := original.sections()[0]
+			at = len(slices.DeleteFunc(original.entries, func(e Entry) bool { return e.Line > first }))
+		}
+		if !slices.Equal(added.Texts(), slices.Insert(slices.Clone(before), at, fresh)) {
 			t.Fatalf("%q became %q", before, added.Texts())
 		}
 		if added.Remove(fresh); !slices.Equal(Parse(added.Bytes()).Texts(), before) {
