@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,10 +13,12 @@ import (
 	"hermes/cmd/internal/tty"
 	"hermes/pkg/cron"
 	"hermes/pkg/exit"
+	"hermes/pkg/home"
 	"hermes/pkg/job"
 	"hermes/pkg/journal"
 	"hermes/pkg/learn"
 	"hermes/pkg/memory"
+	"hermes/pkg/policy"
 	"hermes/pkg/replica"
 	"hermes/pkg/session"
 	"hermes/pkg/skill"
@@ -135,11 +138,27 @@ func checkAgents(app *cli.App) (string, []error) {
 }
 
 func checkJobs(app *cli.App) (string, []error) {
-	problems := job.Check(app.Home)
+	problems := append(job.Check(app.Home), checkJobRules(app.Home)...)
 	if s := cron.Installed(app.Home); s.Kind != "" && s.Problem != "" {
 		problems = append(problems, errors.New(s.Problem))
 	}
 	return "all load", problems
+}
+
+// checkJobRules finds the policy rules that would stop a job as it starts.
+func checkJobRules(h *home.Home) (problems []error) {
+	names, _ := job.Names(h) // job.Check reports these errors
+	for _, name := range names {
+		j, err := job.Load(h, name)
+		if err != nil {
+			continue
+		}
+		err = cmp.Or(policy.CheckRules(h, j.Allow...), policy.CheckRestrictions(h, slices.Concat(j.Ask, j.Deny)...))
+		if err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", job.Path(h, name), err))
+		}
+	}
+	return problems
 }
 
 func checkLearning(app *cli.App) (string, []error) {
