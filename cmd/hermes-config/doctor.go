@@ -40,7 +40,7 @@ type check struct {
 func (c *doctorCmd) checks() []check {
 	return []check{
 		{"home", checkHome}, {"settings", c.checkSettings}, {"secrets", checkSecrets}, {"model", c.checkModel},
-		{"memory", checkMemory}, {"skills", checkSkills}, {"agents", checkAgents}, {"jobs", checkJobs},
+		{"memory", checkMemory}, {"skills", checkSkills}, {"rules", checkRules}, {"agents", checkAgents}, {"jobs", checkJobs},
 		{"learning", checkLearning}, {"journal", checkJournal}, {"sessions", checkSessions},
 	}
 }
@@ -130,6 +130,11 @@ func checkMemory(app *cli.App) (string, []error) {
 func checkSkills(app *cli.App) (string, []error) {
 	dir, _ := cli.Getwd() // checkMemory has reported a failure
 	return "all load", skill.Check(app.Home, dir)
+}
+
+func checkRules(app *cli.App) (string, []error) {
+	rules, err := learn.Rules(app.Home)
+	return fmt.Sprintf("%d load", len(rules)), []error{err}
 }
 
 func checkAgents(app *cli.App) (string, []error) {

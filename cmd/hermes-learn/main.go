@@ -17,6 +17,7 @@ type grammar struct {
 	Log       logCmd       `cmd:"" help:"Show the changes as diffs, newest first."`
 	Decisions decisionsCmd `cmd:"" help:"Show what was applied, proposed or dropped, and why."`
 	Why       whyCmd       `cmd:"" help:"Find where a line came from."`
+	Rules     rulesCmd     `cmd:"" help:"List the rules, and what each has caught."`
 	Undo      undoCmd      `cmd:"" help:"Reverse one change and keep the later ones."`
 	Pending   pendingCmd   `cmd:"" help:"Show the changes that wait for you."`
 	Accept    acceptCmd    `cmd:"" help:"Make a proposed change."`
@@ -24,6 +25,7 @@ type grammar struct {
 
 	Report reportCmd `cmd:"" help:"Show what was learned, what it cost, and how recurring work is going."`
 	Export exportCmd `cmd:"" help:"Write the sessions rated good as JSONL for fine-tuning."`
+	Prove  proveCmd  `cmd:"" help:"Replay past runs with and without a skill or a proposal."`
 	Eval   evalCmd   `cmd:"" help:"Measure whether the knowledge helps with a folder of tasks."`
 
 	cli.Globals

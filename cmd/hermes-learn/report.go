@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -19,7 +20,8 @@ const (
 )
 
 type reportCmd struct {
-	Days int `default:"30" placeholder:"N" help:"Cover the last N days (30)."`
+	Days int    `default:"30" placeholder:"N" help:"Cover the last N days (30)."`
+	HTML string `placeholder:"FILE" help:"Write it as one web page, with all that is known; - for stdout."`
 }
 
 func (c *reportCmd) Run(app *cli.App) error {
@@ -34,10 +36,30 @@ func (c *reportCmd) Run(app *cli.App) error {
 	if err != nil {
 		return err
 	}
-	if app.JSON {
+	switch {
+	case c.HTML != "":
+		return c.writePage(app, r)
+	case app.JSON:
 		app.PrintJSON(r)
-		return nil
+	default:
+		printReport(app, r)
 	}
+	return nil
+}
+
+func (c *reportCmd) writePage(app *cli.App, r *report.Report) error {
+	page, err := r.HTML(app.Home, app.Parent)
+	if err != nil {
+		return err
+	}
+	if c.HTML == "-" {
+		_, err := app.Out.Write(page)
+		return err
+	}
+	return os.WriteFile(c.HTML, page, 0o600) // it holds all of memory
+}
+
+func printReport(app *cli.App, r *report.Report) {
 	section := func(title string, rows [][]string) {
 		if len(rows) > 0 {
 			fmt.Fprintln(app.Out, "\n"+tty.Stdout.Paint(tty.Bold, title))
@@ -48,7 +70,8 @@ func (c *reportCmd) Run(app *cli.App) error {
 		r.Since.Format(time.DateOnly), len(r.Learned), r.Declined, r.Pending)
 	section("Learned", firstRows(r.Learned, lessonRow))
 	section("Memory", allRows(r.Memory, memoryRow))
-	section("Skills", allRows(r.Skills, skillRow))
+	section("Rules", allRows(r.Rules, ruleRow))
+	section("Skills", allRows(r.Skills, func(st skill.Standing) []string { return append(skillRow(st), r.Proofs[st.ID].String()) }))
 	section("Spent", allRows(r.Spent, spendingRow))
 	for _, routine := range r.Routines[:min(len(r.Routines), maxShown)] {
 		section(fmt.Sprintf("%s (%d runs)", routine.Name, len(routine.Runs)), routineRows(routine))
@@ -56,7 +79,6 @@ func (c *reportCmd) Run(app *cli.App) error {
 	if n := len(r.Routines) - maxShown; n > 0 {
 		app.Printf("\nand %d more that recur; see --json\n", n)
 	}
-	return nil
 }
 
 func allRows[T any](items []T, row func(T) []string) (rows [][]string) {
@@ -128,6 +150,13 @@ func routineRows(routine report.Routine) [][]string {
 	}
 	if !slices.ContainsFunc(routine.Runs, func(r report.Run) bool { return r.Cost == nil }) {
 		rows = append(rows, row("cost", dollars, func(r report.Run) float64 { return *r.Cost }))
+	}
+	if saved := routine.Saved; saved != nil {
+		label := "net saving"
+		if saved.Tokens < 0 {
+			label = "net loss"
+		}
+		rows = append(rows, []string{"learning it", "", routine.Learning.String()}, []string{label, "", saved.String()})
 	}
 	return rows
 }

@@ -85,5 +85,8 @@ func (consolidateCmd) Run(app *cli.App) error {
 		return err
 	}
 	made, err := learn.Consolidate(app.Context(), app.Home, app.Parent, dir)
-	return showMade(app, made, err)
+	if err := showMade(app, made, err); err != nil {
+		return err
+	}
+	return proveNightly(app)
 }

@@ -7,6 +7,7 @@ import (
 	"hermes/cmd/internal/cli"
 	"hermes/cmd/internal/tty"
 	"hermes/pkg/journal"
+	"hermes/pkg/learn/eval"
 )
 
 // show prints changes or proposals.
@@ -26,7 +27,7 @@ func show(app *cli.App, changes []*journal.Change, withDiff bool) {
 			if i > 0 {
 				fmt.Fprintln(app.Out)
 			}
-			fmt.Fprintf(app.Out, "%s\n%s%s", headline(c), details(c), tty.Stdout.Diff(c.Diff()))
+			fmt.Fprintf(app.Out, "%s\n%s%s", headline(c), details(app, c), tty.Stdout.Diff(c.Diff()))
 		}
 	}
 }
@@ -51,12 +52,15 @@ func headline(c *journal.Change) string {
 		paint("", strings.Join(strings.Fields(c.Reason), " ")), paint(tty.Red, state))
 }
 
-func details(c *journal.Change) (lines string) {
+func details(app *cli.App, c *journal.Change) (lines string) {
 	if c.Session != "" {
 		lines += tty.Stdout.Paint(tty.Dim, "session: "+c.Session) + "\n"
 	}
 	if c.Held != "" {
 		lines += tty.Stdout.Paint(tty.Dim, "held: "+c.Held) + "\n"
+	}
+	if proof := eval.ProofOf(app.Home, c.ID); len(proof.Cases) > 0 {
+		lines += tty.Stdout.Paint(tty.Dim, "replayed: "+proof.String()) + "\n"
 	}
 	return lines
 }

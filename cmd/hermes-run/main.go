@@ -44,17 +44,18 @@ type grammar struct {
 	Source    string     `group:"Session" placeholder:"KIND" help:"Log it as cron, delegate, learn or relay."`
 	Job       string     `group:"Session" placeholder:"NAME" help:"The scheduled job that this run serves."`
 
-	Model  string  `short:"m" group:"Work" placeholder:"MODEL" help:"Use PROVIDER/MODEL, or an alias."`
-	Effort string  `group:"Work" placeholder:"LEVEL" help:"How hard to reason: none, low, medium, high and so on."`
-	Plan   bool    `group:"Work" help:"Read and propose, but change nothing."`
-	As     string  `group:"Work" placeholder:"ROLE" help:"Take a role, such as researcher, writer or critic."`
-	Tools  *string `group:"Work" placeholder:"LIST|none" help:"Offer only these tools."`
-	Memory string  `group:"Work" enum:"off,read,write" default:"write" placeholder:"off|read" help:"Limit access to memory."`
-	Check  string  `group:"Work" placeholder:"CMD" help:"The work is done only when CMD passes."`
-	Schema string  `group:"Work" placeholder:"FILE|FIELDS" help:"Answer in JSON that fits this JSON Schema, or a list such as 'name, age int'."`
-	Code   bool    `group:"Work" help:"Print only the fenced code of the answer."`
-	DryRun bool    `group:"Work" help:"Print the request and its sizes; send nothing."`
-	Events bool    `group:"Work" help:"Print what happens as it happens, one JSON object a line."`
+	Model   string  `short:"m" group:"Work" placeholder:"MODEL" help:"Use PROVIDER/MODEL, or an alias."`
+	Effort  string  `group:"Work" placeholder:"LEVEL" help:"How hard to reason: none, low, medium, high and so on."`
+	Plan    bool    `group:"Work" help:"Read and propose, but change nothing."`
+	As      string  `group:"Work" placeholder:"ROLE" help:"Take a role, such as researcher, writer or critic."`
+	Tools   *string `group:"Work" placeholder:"LIST|none" help:"Offer only these tools."`
+	Memory  string  `group:"Work" enum:"off,read,write" default:"write" placeholder:"off|read" help:"Limit access to memory."`
+	Check   string  `group:"Work" placeholder:"CMD" help:"The work is done only when CMD passes."`
+	NoRules bool    `group:"Work" help:"Do not enforce your rules."`
+	Schema  string  `group:"Work" placeholder:"FILE|FIELDS" help:"Answer in JSON that fits this JSON Schema, or a list such as 'name, age int'."`
+	Code    bool    `group:"Work" help:"Print only the fenced code of the answer."`
+	DryRun  bool    `group:"Work" help:"Print the request and its sizes; send nothing."`
+	Events  bool    `group:"Work" help:"Print what happens as it happens, one JSON object a line."`
 
 	MaxTurns  *int           `group:"Caps" placeholder:"N" help:"Stop after N replies."`
 	MaxTokens *int           `group:"Caps" placeholder:"N" help:"Stop after N tokens, in and out."`
@@ -88,7 +89,7 @@ func (g *grammar) spec(dir string) run.Spec {
 
 		Model: g.Model, Effort: g.Effort, Plan: g.Plan, Role: g.As,
 		Skills: g.Skill, Arguments: g.Arguments, Memory: run.Access(g.Memory),
-		Recall: g.Recall, Untrusted: g.Untrusted, Check: g.Check, Schema: g.Schema, Code: g.Code, DryRun: g.DryRun,
+		Recall: g.Recall, Untrusted: g.Untrusted, Check: g.Check, NoRules: g.NoRules, Schema: g.Schema, Code: g.Code, DryRun: g.DryRun,
 
 		MaxTurns: g.MaxTurns, MaxTokens: g.MaxTokens, MaxCost: g.MaxCost, Timeout: g.Timeout,
 

@@ -1,4 +1,4 @@
-.PHONY: bench-learn bench-listen bench-next-run
+.PHONY: bench-learn bench-listen bench-rules bench-next-run
 
 # Needs a model: a local one, or the one that the file LEARN_CONFIG names, with its
 # key in the environment. Each run and each review is logged on stderr.
@@ -11,6 +11,10 @@ bench-learn: build
 bench-listen: build
 	@PATH='$(CURDIR)/bin':$$PATH $(if $(LEARN_CONFIG),,contrib/with-model) go run ./contrib/bench/listen -config '$(LEARN_CONFIG)' $(BENCHFLAGS) \
 		contrib/bench/listen/*.jsonl $(LESSONS)
+
+# Needs Python, and a model as for bench-listen. RULES is a file of coding conventions in MemoryCode's form.
+bench-rules: build
+	@PATH='$(CURDIR)/bin':$$PATH $(if $(LEARN_CONFIG),,contrib/with-model) python3 -B contrib/bench/rules/main.py '$(RULES)' '$(LEARN_CONFIG)'
 
 # Needs a local server with one slot, which is what contrib/local-model starts.
 bench-next-run: build

@@ -93,6 +93,18 @@ func (a *Agent) Turn(ctx context.Context, m llm.Message) (string, error) {
 	if err := a.begin(ctx, m); err != nil {
 		return "", err
 	}
+	return a.work(ctx)
+}
+
+// Correct tells the model what is wrong with the answer that Turn returned, and goes on with the same turn.
+func (a *Agent) Correct(ctx context.Context, complaint string) (string, error) {
+	if err := a.addSynthetic(complaint); err != nil {
+		return "", err
+	}
+	return a.work(ctx)
+}
+
+func (a *Agent) work(ctx context.Context) (string, error) {
 	var failed *Check // the latest
 	for failures := 0; ; {
 		reply, err := a.ask(ctx, failed != nil && failed.Schema != nil)

@@ -117,11 +117,15 @@ func perform(ctx context.Context, h *home.Home, j *job.Job, deliver bool, claim 
 	if deliver {
 		saveErr = errors.Join(saveErr, enqueue(h, j, *w.run, output, w.untrusted))
 	}
-	return w.run, output, errors.Join(saveErr, withState(h, j.Name, func(st *state) error {
+	err = withState(h, j.Name, func(st *state) error {
 		st.Running = nil
 		if w.run.Status == OK {
 			st.Before = w.seen
 		}
 		return record(h, j.Name, *w.run)
-	}))
+	})
+	if err := proposeScript(h, j); err != nil {
+		h.Warnf("no script could be proposed for %s: %v", j.Name, err)
+	}
+	return w.run, output, errors.Join(saveErr, err)
 }

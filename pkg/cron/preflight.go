@@ -56,7 +56,7 @@ func Missing(ctx context.Context, h *home.Home, j *job.Job) (missing []string) {
 			report("%v", err)
 		}
 	}
-	if j.Command != "" {
+	if !j.UsesAgent() {
 		return missing
 	}
 	if asks := slices.Concat(h.Settings.Policy.Ask, j.Ask); len(asks) > 0 {
@@ -91,7 +91,7 @@ func exportedKeys(h *home.Home, j *job.Job) []string {
 	if table.KeyEnv != "" {
 		preset.Keys = []string{table.KeyEnv}
 	}
-	return slices.DeleteFunc(preset.Keys, func(name string) bool { return j.Command != "" || os.Getenv(name) == "" })
+	return slices.DeleteFunc(preset.Keys, func(name string) bool { return !j.UsesAgent() || os.Getenv(name) == "" })
 }
 
 // missingFromPath returns the program of a shell line if this process finds it and a job will not.
@@ -100,10 +100,8 @@ func missingFromPath(h *home.Home, line string) string {
 	if len(words) == 0 || strings.Contains(words[0], "/") {
 		return ""
 	}
-	for _, dir := range searchPath(h) {
-		if _, err := exec.LookPath(filepath.Join(dir, words[0])); err == nil {
-			return ""
-		}
+	if findProgram(h, words[0]) != "" {
+		return ""
 	}
 	path, _ := exec.LookPath(words[0])
 	return path

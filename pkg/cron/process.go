@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"os/user"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -28,6 +29,16 @@ func searchPath(h *home.Home) (dirs []string) {
 		dirs = append(dirs, home.Expand(dir))
 	}
 	return dirs
+}
+
+// findProgram returns the path at which a job finds the named program, or "".
+func findProgram(h *home.Home, name string) string {
+	for _, dir := range searchPath(h) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return path
+		}
+	}
+	return ""
 }
 
 // environ returns a job's whole environment. It is built and not inherited,

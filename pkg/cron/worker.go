@@ -15,6 +15,7 @@ import (
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
 	"hermes/pkg/internal/child"
+	"hermes/pkg/internal/text"
 	"hermes/pkg/job"
 	"hermes/pkg/run"
 	"hermes/share"
@@ -67,19 +68,37 @@ func (w *worker) steps(ctx context.Context) (string, error) {
 			return "", err
 		}
 	}
-	if j.Command != "" {
-		return w.shell(ctx, j.Command, input, io.Discard)
+	if j.Command == "" {
+		return w.runAgent(ctx, input, "")
 	}
-	return w.runAgent(ctx, input)
+	output, err := w.runCommand(ctx, input)
+	if err == nil || !j.Fallback || ctx.Err() != nil {
+		return output, err
+	}
+	h.Warnf("the command of %s failed, so the agent takes over: %v", j.Name, err)
+	w.run.Reason = "the command failed, and the agent took over"
+	return w.runAgent(ctx, input, share.Prompt("cron-fallback", "command", j.Command, "error", err.Error(), "output", text.Abridge(output, 4000)))
 }
 
-func (w *worker) runAgent(ctx context.Context, input string) (string, error) {
+func (w *worker) runCommand(ctx context.Context, input string) (string, error) {
+	output, err := w.shell(ctx, w.job.Command, input, io.Discard)
+	if err != nil || w.job.Check == "" {
+		return output, err
+	}
+	if _, err := w.shell(ctx, w.job.Check, "", io.Discard); err != nil {
+		return output, fmt.Errorf("the check: %w", err)
+	}
+	return output, nil
+}
+
+// runAgent tells the model what before printed, and how the job's command failed if it did.
+func (w *worker) runAgent(ctx context.Context, input, failure string) (string, error) {
 	h, j := w.home, w.job
 	task, err := taskOf(h, j, j.Dir(h))
 	if err != nil {
 		return "", err
 	}
-	task.Prompt = w.prompt(task.Prompt, input)
+	task.Prompt = w.prompt(strings.TrimSpace(task.Prompt+"\n\n"+failure), input)
 	if task.Schema == "" { // which no marker would fit
 		task.Prompt += " " + share.Prompt("cron-silent")
 	}
@@ -117,12 +136,16 @@ func (w *worker) shell(ctx context.Context, line, input string, whole io.Writer)
 	if input != "" {
 		input += "\n"
 	}
+	interpreter := "/bin/sh"
+	if w.job.Shell != "" {
+		interpreter = cmp.Or(findProgram(w.home, w.job.Shell), w.job.Shell)
+	}
 	dir := w.job.Dir(w.home)
 	marked, err := run.WatchUntrusted(w.home, func(watch []string) (err error) {
-		output, err = execute(ctx, w.home, dir, append(env, watch...), input, whole, "/bin/sh", "-c", line)
+		output, err = execute(ctx, w.home, dir, append(env, watch...), input, whole, interpreter, "-c", line)
 		return err
 	})
-	if output != "" && (marked || fetches(ctx, w.home, dir, line)) {
+	if (output != "" || err != nil) && (marked || fetches(ctx, w.home, dir, line)) {
 		w.untrusted = true
 	}
 	return output, err

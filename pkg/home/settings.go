@@ -32,7 +32,7 @@ func defaults() Settings {
 		Snapshots: SnapshotSettings{Enabled: true, MaxFiles: 200_000, MaxFileMB: 10, MaxFolderMB: 250, MaxStoreMB: 1000, MaxDays: 14},
 		Memory:    MemorySettings{UserLimit: 1375, Limit: 2200, ProjectLimit: 2200},
 		Skills:    SkillSettings{Forge: "https://github.com", Curate: true},
-		Learn:     LearnSettings{Mode: "auto", Listen: "turn", Replies: 8},
+		Learn:     LearnSettings{Mode: "auto", Listen: "turn", Replies: 8, Rules: true, ProveTokens: 500_000},
 		Cron:      CronSettings{Timeout: Duration{time.Hour}, Keep: 50},
 		Relay: RelaySettings{
 			Ntfy:     NtfySettings{URL: "https://ntfy.sh", TokenEnv: "NTFY_TOKEN"},

@@ -47,6 +47,10 @@ type LearnSettings struct {
 	Mode    string `toml:"mode" enum:"auto,review,off"`
 	Listen  string `toml:"listen" enum:"turn,nightly"` // when the user's words are read
 	Replies int    `toml:"replies"`                    // from the model in one review
+
+	Rules       bool `toml:"rules"`        // draft a rule for each preference that can be checked
+	Prove       bool `toml:"prove"`        // consolidate ends with prove
+	ProveTokens int  `toml:"prove_tokens"` // for one prove
 }
 
 // OutsideMemory names a service that remembers beside the home's own files.

@@ -36,7 +36,9 @@ type Job struct {
 
 	Workdir    string   `yaml:"workdir,omitempty"`
 	Deliver    []string `yaml:"deliver,flow,omitempty"`
-	Command    string   `yaml:"command,omitempty"` // instead of a prompt
+	Command    string   `yaml:"command,omitempty"`  // instead of a prompt
+	Fallback   bool     `yaml:"fallback,omitempty"` // to the prompt, if Command fails
+	Shell      string   `yaml:"shell,omitempty"`    // for Command and Before, in place of /bin/sh
 	Before     string   `yaml:"before,omitempty"`
 	IfChanged  bool     `yaml:"if_changed,omitempty"` // run only if Before prints something new
 	LastOutput bool     `yaml:"last_output,omitempty"`
@@ -149,6 +151,9 @@ func (j *Job) Times(h *home.Home, created time.Time) (*schedule.Schedule, error)
 	}
 	return s, err
 }
+
+// UsesAgent reports whether the job has work for a model, if only when its command fails.
+func (j *Job) UsesAgent() bool { return j.Command == "" || j.Fallback }
 
 // Dir returns the folder in which the job runs.
 func (j *Job) Dir(h *home.Home) string {

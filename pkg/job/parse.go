@@ -86,11 +86,14 @@ func (j *Job) validate(h *home.Home) (key string, why error) {
 		return "missed", errors.New("missed must be once or skip")
 	case !slices.Contains([]string{"", "off", "read", "write"}, j.Memory):
 		return "memory", errors.New("memory must be off, read or write")
-	case j.Command != "" && j.Prompt+j.PromptFile != "":
-		return "command", errors.New("a job has a command or a prompt, not both; before: feeds a command's output to the prompt")
+	case j.Fallback && (j.Command == "" || j.Prompt+j.PromptFile == "" && len(j.Skills) == 0):
+		return "fallback", errors.New("fallback needs a command, and a prompt for when that fails")
+	case j.Command != "" && j.Prompt+j.PromptFile != "" && !j.Fallback:
+		return "command", errors.New("a job has a command or a prompt, not both; before: feeds a command's output to the prompt, " +
+			"and fallback: true keeps the prompt for when the command fails")
 	case j.Command == "" && j.Prompt+j.PromptFile == "" && len(j.Skills) == 0:
 		return "", errors.New("there is nothing to do: write a prompt below the front matter, or give a command")
-	case j.Command != "" && (j.Sandbox || j.ReadOnly || j.NoNetwork || j.Backend != "" || j.Check != ""):
+	case j.Command != "" && (j.Sandbox || j.ReadOnly || j.NoNetwork || j.Backend != "" || j.Check != "" && !j.Fallback):
 		return "command", errors.New("sandbox, read_only, no_network, backend and check apply to a prompt, not to a command")
 	case j.IfChanged && j.Before == "":
 		return "if_changed", errors.New("if_changed compares the output of before:, which is missing")
@@ -98,7 +101,7 @@ func (j *Job) validate(h *home.Home) (key string, why error) {
 		return "workdir", errors.New("workdir must begin with / or ~/")
 	case j.PromptFile != "" && !filepath.IsAbs(home.Expand(j.PromptFile)):
 		return "prompt_file", errors.New("prompt_file must begin with / or ~/")
-	case j.Command != "" && (j.Schema != "" || j.Code || j.Role != "" || j.Args != nil):
+	case j.Command != "" && !j.Fallback && (j.Schema != "" || j.Code || j.Role != "" || j.Args != nil):
 		return "command", errors.New("schema, code, role and args apply to a prompt, not to a command")
 	case slices.ContainsFunc(j.PassEnv, func(name string) bool { return !home.IsVariableName(name) }):
 		return "pass_env", errors.New("pass_env takes the names of variables; their values go in .env")

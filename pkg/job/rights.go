@@ -12,7 +12,7 @@ import (
 
 // confine gives a job the restrictions of the run that creates it.
 func (s *Store) confine(j *Job) {
-	if s.run == nil || j.Command != "" {
+	if s.run == nil || !j.UsesAgent() {
 		return
 	}
 	rights, set := s.run.Rights, s.home.Settings.Terminal

@@ -1,10 +1,12 @@
 package job
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -120,6 +122,37 @@ func (s *Store) Update(name string, values map[string]any) error {
 		}
 		return s.checkEdited(tx, name)
 	})
+}
+
+// Propose is Update as a proposal, which is held for the reason why. It does nothing
+// if the job has changed since it was read, or if the user has turned the same change down.
+func (s *Store) Propose(j *Job, values map[string]any, reason, why string) error {
+	name := relative(j.Name)
+	declined, err := s.journal.Select(journal.Query{Paths: []string{name}, Declined: true})
+	if err != nil {
+		return err
+	}
+	_, err = s.journal.Commit(reason, func(tx *journal.Tx) error {
+		before, err := tx.Read(name)
+		if err != nil {
+			return err
+		}
+		after, err := rewrite(Path(s.home, j.Name), before, values)
+		if err != nil {
+			return err
+		}
+		if _, err := s.parse(j.Name, after); err != nil {
+			return err
+		}
+		isSame := func(e journal.Edit) bool { return e.After != nil && bytes.Contains(after, e.After.Bytes()) }
+		wasDeclined := func(c *journal.Change) bool { return slices.ContainsFunc(slices.Concat(c.Files, c.Rejected), isSame) }
+		if text.Decode(before) != j.source || slices.ContainsFunc(declined, wasDeclined) {
+			return nil
+		}
+		tx.Hold(why)
+		return tx.Write(name, after)
+	})
+	return err
 }
 
 // checkEdited validates a job as tx has left it, and holds the change if it would give

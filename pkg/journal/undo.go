@@ -16,11 +16,7 @@ func (j *Journal) Undo(id string) (*Change, error) {
 			return err
 		}
 		tx.change.Undoes, tx.change.Reason = c.ID, "undo "+c.ID
-		var edits []Edit
-		for _, f := range byFile(c.Files) {
-			edits = append(edits, f.reversed()...)
-		}
-		if err := tx.replay(edits); err != nil {
+		if err := tx.Revert(c); err != nil {
 			return fmt.Errorf("cannot undo %s: %w\nnothing changed; undo the later change first, or edit the file", c.ID, err)
 		}
 		if len(tx.changed()) == 0 {
@@ -28,6 +24,18 @@ func (j *Journal) Undo(id string) (*Change, error) {
 		}
 		return nil
 	})
+}
+
+// Apply makes the edits of c, which may come from another home, and keeps whatever else has changed.
+func (tx *Tx) Apply(c *Change) error { return tx.replay(c.Files) }
+
+// Revert is Apply backwards.
+func (tx *Tx) Revert(c *Change) error {
+	var edits []Edit
+	for _, f := range byFile(c.Files) {
+		edits = append(edits, f.reversed()...)
+	}
+	return tx.replay(edits)
 }
 
 // lastUndoable returns the latest change that is neither undone nor itself an undo.

@@ -10,6 +10,8 @@ import (
 
 	"hermes/pkg/home"
 	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/frontmatter"
+	"hermes/pkg/internal/rule"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/journal"
 )
@@ -96,6 +98,9 @@ func Gist(c *journal.Change) string {
 	for _, e := range slices.Concat(c.Files, c.Rejected) {
 		if dir, name := path.Split(e.Path); name == "SKILL.md" && e.After != nil && !strings.HasPrefix(dir, "skills/.") {
 			return "the skill " + path.Base(dir)
+		}
+		if doc, _ := frontmatter.Split(string(e.After.Bytes())); path.Dir(e.Path) == rule.Dir && doc.Body != "" {
+			return "a rule: " + text.Excerpt(doc.Body, 62)
 		}
 	}
 	if lessons := c.Lessons(); len(lessons) > 0 && !c.Touches("skills") {

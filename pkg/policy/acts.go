@@ -105,7 +105,7 @@ func (p *Policy) isControl(path string) bool {
 			"jobs", "agents", "toolbox", "journal", "proposals", "sessions", "var", "active_profile", "config.toml", ".git",
 		}
 		if dir != p.home.Dir {
-			parts = append(parts, "SOUL.md", "memories", "skills")
+			parts = append(parts, "SOUL.md", "memories", "skills", "rules")
 		}
 		for _, part := range parts {
 			if home.WithinAny(path, []string{filepath.Join(dir, part), file.Resolve(filepath.Join(dir, part))}) {

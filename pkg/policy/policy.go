@@ -208,3 +208,19 @@ func (p *Policy) ResetRefusals() {
 	defer p.mu.Unlock()
 	p.refused = 0
 }
+
+// Denies returns the part of a call, such as one command of a shell line, that one
+// of the given deny rules matches, or "". The policy's own rules play no part.
+func (p *Policy) Denies(ctx context.Context, call llm.ToolCall, sources []string) (string, error) {
+	deny, err := parseRestrictions(p.home, sources)
+	if err != nil || len(deny) == 0 {
+		return "", err
+	}
+	_, acts := p.acts(ctx, call)
+	for _, a := range acts {
+		if deny.find(call.Name, a, loosely) != nil {
+			return cmp.Or(a.subject(), call.Name), nil
+		}
+	}
+	return "", nil
+}

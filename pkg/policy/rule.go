@@ -202,14 +202,20 @@ func commandText(words []string) string {
 
 // ruleFor returns the narrowest rule that allows a.
 func ruleFor(tool string, a act) string {
-	subject := a.text
-	if a.paths != nil {
-		subject = a.paths[len(a.paths)-1]
-	} else if a.words != nil {
-		subject = commandText(a.words)
-	}
+	subject := a.subject()
 	if strings.TrimSpace(subject) == "" {
 		return tool
 	}
 	return tool + "(" + escape(subject) + ")"
+}
+
+// subject returns what a rule's pattern is matched against.
+func (a act) subject() string {
+	switch {
+	case a.paths != nil:
+		return a.paths[len(a.paths)-1]
+	case a.words != nil:
+		return commandText(a.words)
+	}
+	return a.text
 }

@@ -18,7 +18,7 @@ import (
 
 // cloned is what a new profile takes from an old one. The journal is among it
 // because it says who wrote each skill.
-var cloned = []string{"config.toml", "SOUL.md", "memories", "skills", "agents", "toolbox", "jobs", "journal"}
+var cloned = []string{"config.toml", "SOUL.md", "memories", "skills", "rules", "agents", "toolbox", "jobs", "journal"}
 
 func dirOf(h *home.Home, name string) (string, error) {
 	if name == home.DefaultProfile {

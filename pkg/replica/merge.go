@@ -41,10 +41,10 @@ func (s *syncer) mergeFile(name string, base, ours, theirs []byte) ([]byte, bool
 		if merged, ok := s.mergeText(base, ours, theirs, true); ok && mergesKeys(base, ours, theirs, merged) {
 			return merged, true
 		}
-	case path.Ext(name) == ".md" && !strings.HasPrefix(name, "jobs/"):
+	case path.Ext(name) == ".md" && !strings.HasPrefix(name, "jobs/") && !strings.HasPrefix(name, "rules/"):
 		return s.mergeProse(name, base, ours, theirs)
 	}
-	// Settings, jobs and programs cannot keep both sides' lines.
+	// Settings, jobs, rules and programs cannot keep both sides' lines.
 	merged, ok := s.mergeText(base, ours, theirs, false)
 	return merged, ok && (parses(name, merged) || !parses(name, ours))
 }

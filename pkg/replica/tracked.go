@@ -14,7 +14,7 @@ import (
 // file that a later version of the Python original adds.
 var (
 	trackedFiles = []string{"config.toml", "SOUL.md"}
-	trackedDirs  = []string{"memories", "skills", "agents", "toolbox", "jobs", "journal", "proposals"}
+	trackedDirs  = []string{"memories", "skills", "rules", "agents", "toolbox", "jobs", "journal", "proposals"}
 
 	// ignored are names within those folders that are never synced: secrets, locks,
 	// counters and temporary files.

@@ -24,6 +24,8 @@ type Rights struct {
 	Deny   []string `json:"deny,omitempty"`
 	Yes    bool     `json:"yes,omitempty"`
 
+	NoRules bool `json:"no_rules,omitempty"` // the home's rules are not enforced
+
 	// Where commands run.
 	Backend   string `json:"backend,omitempty"`
 	Sandbox   string `json:"sandbox,omitempty"` // the one folder that they may write in
@@ -43,6 +45,7 @@ func (r Rights) within(parent Rights) Rights {
 		r.Memory = parent.Memory
 	}
 	r.Allow, r.Yes, r.Backend = parent.Allow, parent.Yes, parent.Backend
+	r.NoRules = parent.NoRules
 	r.Ask, r.Deny = slices.Concat(parent.Ask, r.Ask), slices.Concat(parent.Deny, r.Deny)
 	r.Sandbox = cmp.Or(parent.Sandbox, r.Sandbox)
 	r.ReadOnly, r.NoNetwork = r.ReadOnly || parent.ReadOnly, r.NoNetwork || parent.NoNetwork

@@ -34,6 +34,7 @@ type Spec struct {
 	Recall    bool
 	Untrusted bool
 	Check     string
+	NoRules   bool
 	Schema    string // the path of a JSON Schema, from Dir; or its text, or a list of fields
 	Code      bool
 	DryRun    bool
@@ -65,7 +66,7 @@ func (s Spec) flags() []string {
 		flag("model", s.Model), flag("effort", s.Effort), flag("plan", s.Plan),
 		flag("as", s.Role), flag("skill", s.Skills...), flag("arguments", s.Arguments),
 		flag("memory", s.Memory), flag("recall", s.Recall), flag("untrusted", s.Untrusted),
-		flag("check", s.Check), flag("schema", s.Schema), flag("code", s.Code), flag("dry-run", s.DryRun),
+		flag("check", s.Check), flag("no-rules", s.NoRules), flag("schema", s.Schema), flag("code", s.Code), flag("dry-run", s.DryRun),
 
 		capFlag("max-turns", s.MaxTurns), capFlag("max-tokens", s.MaxTokens),
 		capFlag("max-cost", s.MaxCost), capFlag("timeout", s.Timeout),

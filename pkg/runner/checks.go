@@ -56,12 +56,7 @@ func (s *Session) readSchema() (name, schema string, err error) {
 	return given, schema, err
 }
 
-// commandCheck runs command in the session's first folder, wherever the model has gone since.
 func (s *Session) commandCheck(command string) agent.Check {
-	dir := s.spec.Dir
-	if s.shell.Place() != "" {
-		dir = s.shell.Dir()
-	}
 	return agent.Check{Name: command, Skip: s.Planning, Run: func(ctx context.Context, _ string) (int, string, error) {
 		if s.opts.Parent != nil { // then a model wrote it, like any other command
 			args, _ := json.Marshal(map[string]string{"command": command})
@@ -71,13 +66,17 @@ func (s *Session) commandCheck(command string) agent.Check {
 		}
 		var result shell.Result
 		var err error
-		check := func() { result, err = s.shell.Run(s.following(ctx), command, dir, 0) }
-		if s.recorder.Wrote() { // a check that formats the work is part of it
-			s.inShell(ctx, check)
-		} else {
-			check()
-		}
+		s.asCheck(ctx, func(dir string) { result, err = s.shell.Run(s.following(ctx), command, dir, 0) })
 		s.checkPassed = err == nil && result.Status == 0
 		return result.Status, cmp.Or(result.Output, fmt.Sprint("exit status ", result.Status)), err
 	}}
+}
+
+// asCheck has check run a command in the session's first folder, wherever the model has gone since.
+func (s *Session) asCheck(ctx context.Context, check func(dir string)) {
+	if s.recorder.Wrote() { // a check that formats the work is part of it
+		s.inShell(ctx, func() { check(s.firstDir) })
+	} else {
+		check(s.firstDir)
+	}
 }

@@ -98,8 +98,12 @@ func (s *Session) open(ctx context.Context) error {
 	if err := s.openPolicy(); err != nil {
 		return err
 	}
+	if err := s.loadRules(); err != nil {
+		return err
+	}
 	s.openMemory(ctx)
 	s.openRecorder()
+	s.closers = append(s.closers, s.forgetUnlogged)
 	if err := s.openSkills(); err != nil {
 		return err
 	}
@@ -162,6 +166,7 @@ func (s *Session) openShell() (err error) {
 	}
 	s.closers = append(s.closers, s.shell.Close)
 	s.shell.Pass(s.spec.PassEnv...)
+	s.firstDir = s.shell.Dir()
 	left := s.log.lastFolder()
 	info, err := os.Stat(left)
 	switch {
@@ -224,9 +229,10 @@ func (s *Session) openMemory(ctx context.Context) {
 
 func (s *Session) openAgent(ctx context.Context) (err error) {
 	set := s.home.Settings
+	s.enforcer = &enforcer{Session: s} // a compaction may make calls before the first turn
 	s.agent = &agent.Agent{
 		Home: s.home, Run: s.record, Model: s.model, Chosen: s.spec.Model != "", Tools: s.tools(ctx),
-		Guard: reportingGuard{planGuard{s.policy, s}, s.updates}, Watcher: s.updates, Log: s.logEvent,
+		Guard: reportingGuard{planGuard{ruleGuard{s.policy, s}, s}, s.updates}, Watcher: s.updates, Log: s.logEvent,
 		Steer: s.steer, Annotate: s.folderInstructions, UntrustedInput: s.spec.Untrusted,
 		Budget: agent.NewBudget(s.home, s.record, capOr(s.spec.MaxTurns, set.Limits.Turns)),
 		Prompt: func(tools []llm.Tool) (string, error) { return s.systemPrompt(ctx, tools) },
@@ -276,6 +282,7 @@ func (s *Session) logEvent(e session.Event) error {
 		return err
 	}
 	if e.Steers {
+		s.enforcer.request += "\n" + e.Words()
 		s.updates.send(run.Update{Kind: run.KindSteered, Text: e.Words()})
 	}
 	if e.Type == session.TypeCheck {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hermes/pkg/agent"
+	"hermes/pkg/internal/rule"
 	"hermes/pkg/llm"
 	"hermes/pkg/llm/provider"
 	"hermes/pkg/session"
@@ -27,7 +28,7 @@ func (b *Batch) newRecordRun(model *provider.Model, system string) *recordRun {
 	root := b.root
 	r := &recordRun{batch: b, Session: Session{
 		spec: root.spec, opts: root.opts, home: b.home, updates: root.updates, user: root.user,
-		log: &sessionLog{header: root.log.header}, record: root.record, model: model, policy: root.policy,
+		log: &sessionLog{header: root.log.header}, record: root.record, model: model, policy: root.policy, rules: root.rules,
 	}}
 	r.agent = &agent.Agent{
 		Home: b.home, Run: root.record, Model: model, Budget: root.agent.Budget, Checks: root.agent.Checks,
@@ -57,7 +58,7 @@ func (r *recordRun) openTools(ctx context.Context) error {
 		r.shell.Pass(r.skills.Secrets(loaded.Skill)...)
 	}
 	r.agent.Tools = r.tools(ctx)
-	r.agent.Guard = planGuard{r.policy, &r.Session}
+	r.agent.Guard = planGuard{ruleGuard{r.policy, &r.Session}, &r.Session}
 	r.agent.Steer = r.steering.take
 	r.agent.Annotate = r.folderInstructions
 	if r.spec.Check != "" { // the last of the checks, which needs this record's shell
@@ -71,13 +72,14 @@ func (r *recordRun) work(ctx context.Context, record string) (string, error) {
 	defer r.release()
 	ctx, cancel := WithTimeCap(ctx, r.home, r.opts.Parent, r.spec)
 	defer cancel()
-	if len(r.batch.root.agent.Tools) > 0 || r.spec.Check != "" {
+	hasCheck := func(r *rule.Rule) bool { return r.Check != "" }
+	if len(r.batch.root.agent.Tools) > 0 || r.spec.Check != "" || slices.ContainsFunc(r.rules, hasCheck) {
 		if err := r.openTools(ctx); err != nil {
 			return "", llm.Unusable(err)
 		}
 		r.policy.Request = r.batch.request.Content
 	}
-	answer, err := r.agent.Turn(ctx, r.batch.message(record))
+	answer, err := r.turnUnderRules(ctx, r.batch.message(record), r.batch.request.Content)
 	return r.conclude(trimAnswer(answer), err)
 }
 

@@ -16,6 +16,7 @@ import (
 	"hermes/pkg/agent"
 	"hermes/pkg/exit"
 	"hermes/pkg/home"
+	"hermes/pkg/internal/rule"
 	"hermes/pkg/llm"
 	"hermes/pkg/llm/provider"
 	"hermes/pkg/memory"
@@ -79,6 +80,10 @@ type Session struct {
 	agent    *agent.Agent
 	files    *files.Tools
 	recorder *snapshot.Recorder // nil if changes to files are not recorded
+
+	rules    []*rule.Rule
+	enforcer *enforcer // of the latest turn
+	firstDir string    // where the shell began, on its back end
 
 	promptParts []prompt.Part // of the system prompt, if this session built it
 	nextContext []string      // goes to the model with the next message

@@ -16,12 +16,33 @@ import (
 )
 
 // openRecorder leaves a run without a log unrecorded, since there would be no session to undo.
+// But rules about files need the record, which is then deleted at the end.
 func (s *Session) openRecorder() {
-	if !s.spec.NoSession && !s.spec.DryRun {
+	if !s.spec.DryRun && (!s.spec.NoSession || slices.ContainsFunc(s.rules, coversFiles)) {
 		s.recorder = snapshot.NewRecorder(s.home, s.record, s.spec.Dir)
 	}
 	for _, e := range s.log.all {
 		s.countTurn(e)
+	}
+}
+
+// keepStart makes a first turn that has a check into a test case for hermes-learn prove.
+func (s *Session) keepStart(ctx context.Context) {
+	learns := !s.private() && !s.spec.NoSession && s.home.Settings.Learn.Mode != "off"
+	if s.spec.Check == "" || s.turns > 0 || !learns || s.isDelegate() || s.shell.Place() != "" {
+		return
+	}
+	if err := s.recorder.KeepStart(ctx); err != nil {
+		s.home.Log.Info().Err(err).Msg("the run cannot be replayed")
+	}
+}
+
+// forgetUnlogged deletes what was recorded of a session that keeps no log.
+func (s *Session) forgetUnlogged() {
+	if s.spec.NoSession && s.recorder != nil {
+		if err := snapshot.Forget(s.home, s.ID()); err != nil {
+			s.home.Warnf("the snapshots of this run were not deleted: %v", err)
+		}
 	}
 }
 

@@ -70,6 +70,8 @@ func wideningFlag(spec run.Spec) string {
 		return "--pass-env"
 	case spec.Backend != "":
 		return "--backend"
+	case spec.NoRules:
+		return "--no-rules"
 	}
 	return ""
 }
@@ -100,7 +102,7 @@ func (s *Session) wantedRecord() (run.Record, error) {
 		Budget: run.Budget{Tokens: capOr(spec.MaxTokens, set.Limits.Tokens), Cost: capOr(spec.MaxCost, set.Limits.Cost)},
 		Rights: run.Rights{
 			Tools: tools, Memory: cmp.Or(spec.Memory, run.Write),
-			Allow: spec.Allow, Ask: spec.Ask, Deny: spec.Deny, Yes: spec.Yes,
+			Allow: spec.Allow, Ask: spec.Ask, Deny: spec.Deny, Yes: spec.Yes, NoRules: spec.NoRules,
 			Backend: cmp.Or(spec.Backend, set.Terminal.Backend), ReadOnly: spec.ReadOnly,
 			NoNetwork: spec.NoNetwork || !set.Terminal.Network,
 		},

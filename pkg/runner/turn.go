@@ -61,13 +61,17 @@ func (s *Session) work(ctx context.Context, m *prompt.Message) (string, error) {
 	s.policy.Request = m.Words()
 	if s.hasWorked {
 		s.skills.Refresh()
+		if err := s.loadRules(); err != nil {
+			return "", err
+		}
 	}
 	s.addContext(ctx, m)
 	s.planned = s.spec.Plan
 	_ = s.shell.OnlyRead(false) // that cannot fail; the guard puts it on again for each command
 	s.hasWorked = true
+	s.keepStart(ctx)
 	s.recorder.BeginTurn(s.turns + 1)
-	answer, err := s.agent.Turn(ctx, m.Message)
+	answer, err := s.turnUnderRules(ctx, m.Message, m.Words())
 	s.recorder.EndTurn()
 	s.updates.endReply()
 	markErr := s.markPrivate()
@@ -92,7 +96,7 @@ func (s *Session) conclude(answer string, err error) (string, error) {
 	if err == nil && !s.checkPassed {
 		err = s.policy.Refusals()
 	}
-	if errors.Is(err, agent.ErrGaveUp) && s.policy.Refusals() != nil {
+	if errors.Is(err, agent.ErrGaveUp) && exit.Of(err) != exit.CheckFailed && s.policy.Refusals() != nil {
 		err = exit.Refused.Errorf("policy refused a call, and %w", err)
 	}
 	switch {

@@ -31,6 +31,7 @@ const (
 	TypePrivate    = "private"    // nothing is to be learned from the turn before it
 	TypeRewind     = "rewind"     // the turn N and all after it are taken out of the conversation
 	TypeRecord     = "record"     // the record N of a batch: its Messages, Exit, Reason and Usage
+	TypeRule       = "rule"       // the rule ID found the fault in Text; Reason says what came of that
 	TypeLesson     = "lesson"     // Decision says what became of something that might have been learned
 )
 

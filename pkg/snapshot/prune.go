@@ -56,7 +56,8 @@ func (s store) pruneIfDue() {
 // Forget deletes the records of sessions, and the contents that only they had.
 func Forget(h *home.Home, sessions ...string) error {
 	s := openStore(h)
-	if !slices.ContainsFunc(sessions, func(id string) bool { return file.Exists(s.path("turns", id)) }) {
+	isRecorded := func(id string) bool { return file.Exists(s.path("turns", id)) || file.Exists(s.path("starts", id)) }
+	if !slices.ContainsFunc(sessions, isRecorded) {
 		return nil
 	}
 	unlock, err := file.Lock(s.path("lock"))
@@ -66,7 +67,7 @@ func Forget(h *home.Home, sessions ...string) error {
 	defer unlock()
 	err = os.RemoveAll(s.path("trees")) // a saved scan holds what the sessions left behind
 	for _, id := range sessions {
-		err = errors.Join(err, os.RemoveAll(s.path("turns", id)))
+		err = errors.Join(err, os.RemoveAll(s.path("turns", id)), os.RemoveAll(s.path("starts", id)))
 	}
 	if err != nil {
 		return err
@@ -137,9 +138,10 @@ func (s store) prune() (total int64, err error) {
 	return total, errors.Join(s.objects.keepOnly(kept), s.resetGrowth())
 }
 
-// holders returns the sessions, the latest first, and after them the saved scans, which only save time.
+// holders returns the sessions, the latest first. After them come the saved scans and
+// the starts, so that neither takes the room that undo needs.
 func (s store) holders() ([]holder, error) {
-	var sessions, scans []holder
+	var sessions []holder
 	for _, id := range s.sessions() {
 		h, err := s.sessionHolder(id)
 		if err != nil {
@@ -147,17 +149,31 @@ func (s store) holders() ([]holder, error) {
 		}
 		sessions = append(sessions, h)
 	}
-	entries, _ := os.ReadDir(s.path("trees"))
-	for _, e := range entries {
-		h := holder{path: s.path("trees", e.Name())}
-		h.addFile(h.path)
-		h.addTree(h.path)
-		scans = append(scans, h)
-	}
-	latestFirst := func(a, b holder) int { return b.used.Compare(a.used) }
 	slices.SortFunc(sessions, latestFirst)
-	slices.SortFunc(scans, latestFirst)
-	return append(sessions, scans...), nil
+	return slices.Concat(sessions, s.treeHolders("trees"), s.treeHolders("starts")), nil
+}
+
+func latestFirst(a, b holder) int { return b.used.Compare(a.used) }
+
+// maxTrees bounds the saved scans and the starts, each of which pruning has to read.
+const maxTrees = 200
+
+func (s store) treeHolders(dir string) (holders []holder) {
+	entries, _ := os.ReadDir(s.path(dir))
+	for _, e := range entries {
+		h := holder{path: s.path(dir, e.Name())}
+		h.addFile(h.path)
+		holders = append(holders, h)
+	}
+	slices.SortFunc(holders, latestFirst)
+	for i := range holders {
+		if i < maxTrees {
+			holders[i].addTree(holders[i].path)
+		} else {
+			holders[i].used = time.Time{} // which is too old to keep
+		}
+	}
+	return holders
 }
 
 func (s store) sessionHolder(id string) (holder, error) {

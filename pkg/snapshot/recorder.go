@@ -33,6 +33,8 @@ type Recorder struct {
 	scanned bool        // the turn has taken a snapshot, whose ignore rules hold for the rest of it
 	gaps    []string    // those that the turn has recorded
 
+	delegated bool // other runs may have added records to the turn
+
 	command  record // the one in progress, if before is set
 	before   *node
 	unusable error // why the folder gets no snapshots
@@ -78,6 +80,7 @@ func (r *Recorder) EndTurn() {
 	}
 	r.unlock()
 	r.turn, r.will, r.gaps, r.scanned = nil, nil, nil, false
+	r.delegated = false
 	r.pruneIfDue()
 }
 
@@ -93,6 +96,7 @@ func (r *Recorder) Made(path string) bool {
 // BeforeDelegating must be called before a run is started whose work belongs to this turn.
 func (r *Recorder) BeforeDelegating() {
 	if r != nil {
+		r.delegated = true
 		r.warn(r.openTurn())
 	}
 }
@@ -200,11 +204,16 @@ func (r *Recorder) newWill() (*child.Will, error) {
 	return child.NewWill(`: >"$1"; shift; exec env "$@"`, args...)
 }
 
-// linkLastScan links the folder's saved scan to a new path, and sets last to it, or to nil.
-func (r *Recorder) linkLastScan(root, to string) {
-	if !file.Exists(filepath.Join(r.objects.dir, "objects", "pack")) { // the copies that it names are gone
+// dropStaleScan deletes the folder's saved scan if the copies that it names are gone.
+func (r *Recorder) dropStaleScan(root string) {
+	if !file.Exists(filepath.Join(r.objects.dir, "objects", "pack")) {
 		_ = os.Remove(r.treePath(root))
 	}
+}
+
+// linkLastScan links the folder's saved scan to a new path, and sets last to it, or to nil.
+func (r *Recorder) linkLastScan(root, to string) {
+	r.dropStaleScan(root)
 	if os.Link(r.treePath(root), to) != nil {
 		r.last, _ = loadTree(r.treePath(root)) // a file system may have no links
 		if r.last != nil && saveTree(to, r.last) != nil {

@@ -7,6 +7,7 @@
 //
 //	git/                       a bare repository that holds the contents, as blobs
 //	trees/HASH                 the last scan of a working folder, so that the next reads only what changed
+//	starts/SESSION             the scan before a session with a check began, from which it can be replayed
 //	turns/SESSION/N.jsonl      the changes of a session's turn N, and each undo and redo of them
 //	turns/SESSION/N.ID.before  the scan before a command that has not ended yet
 //	turns/SESSION/N.died       made at the moment when the turn's process was killed

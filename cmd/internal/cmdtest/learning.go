@@ -13,10 +13,10 @@ import (
 // kinds are the requests that learning makes, by the prompt that each begins with.
 var kinds = map[string]string{
 	"listen": "listen", "confirm": "confirm", "confirm-small": "confirm", "compare-small": "confirm",
-	"learn-review": "review", "learn-consolidate": "review",
+	"learn-review": "review", "learn-consolidate": "review", "rule-draft": "rule",
 }
 
-// kindOf returns listen, confirm or review, or "" for a request that is no part of learning.
+// kindOf returns listen, confirm, review or rule, or "" for a request that is no part of learning.
 func kindOf(body []byte) string {
 	for prompt, kind := range kinds {
 		if firstLine, _, _ := strings.Cut(share.Prompt(prompt), "\n"); bytes.Contains(body, []byte(firstLine)) {
@@ -28,7 +28,7 @@ func kindOf(body []byte) string {
 
 // withoutExamples returns the part of a request that a reply's When is looked for in.
 func withoutExamples(kind string, body []byte, r request) string {
-	if kind != "listen" && kind != "confirm" {
+	if kind == "" || kind == "review" {
 		return string(body)
 	}
 	return r.messages[len(r.messages)-1].content

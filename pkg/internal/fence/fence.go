@@ -23,7 +23,24 @@ func parseMarker(line string) (m marker, ok bool) {
 // a block it returns s. Models put a block within another without making the outer fence
 // longer, so a fence that names a language opens an inner block, unlike in CommonMark.
 func Code(s string) string {
-	var blocks []string
+	blocks := blocksOf(s, func(string) bool { return true })
+	if blocks == nil {
+		return s
+	}
+	return join(blocks)
+}
+
+// CodeIn is Code for the blocks whose language is wanted. Without such a block it returns "".
+func CodeIn(s string, wanted func(language string) bool) string { return join(blocksOf(s, wanted)) }
+
+func join(blocks []string) string { return strings.TrimRight(strings.Join(blocks, "\n"), "\r\n") }
+
+func (m marker) language() string {
+	language, _, _ := strings.Cut(m.info, " ")
+	return language
+}
+
+func blocksOf(s string, wanted func(language string) bool) (blocks []string) {
 	var block strings.Builder
 	var opener marker
 	depth := 0
@@ -42,20 +59,19 @@ func Code(s string) string {
 		} else if matches {
 			depth--
 		}
-		if depth == 0 {
-			blocks = append(blocks, block.String())
-			block.Reset()
-		} else {
+		if depth > 0 {
 			block.WriteString(strings.TrimPrefix(line, opener.indent))
+			continue
 		}
+		if wanted(opener.language()) {
+			blocks = append(blocks, block.String())
+		}
+		block.Reset()
 	}
-	if depth > 0 {
+	if depth > 0 && wanted(opener.language()) {
 		blocks = append(blocks, block.String())
 	}
-	if blocks == nil {
-		return s
-	}
-	return strings.TrimRight(strings.Join(blocks, "\n"), "\r\n")
+	return blocks
 }
 
 func width(indent string) int { return len(indent) + 3*strings.Count(indent, "\t") }

@@ -29,7 +29,7 @@ func InProject(path string) bool {
 func Places(h *home.Home) []string { return append(ofHome(h), SharedSkills(h)...) }
 
 func ofHome(h *home.Home) []string {
-	return []string{h.Path("SOUL.md"), h.Path("memories"), h.Path("skills")}
+	return []string{h.Path("SOUL.md"), h.Path("memories"), h.Path("skills"), h.Path("rules")}
 }
 
 // SharedSkills returns the folders of skills beside the home's own, which other programs may use too.
@@ -59,11 +59,11 @@ func IsShared(h *home.Home, path string) bool {
 	return false
 }
 
-// InHome returns path relative to the home if it is the soul, a memory or a
-// skill, whichever way links lead there. Otherwise it returns "".
+// InHome returns path relative to the home if it is the soul, a memory, a skill
+// or a rule, whichever way links lead there. Otherwise it returns "".
 func InHome(h *home.Home, path string) string {
 	real := file.Resolve(path)
-	for _, known := range slices.Concat(ofHome(h), links(h.Path("memories")), links(h.Path("skills"))) {
+	for _, known := range slices.Concat(ofHome(h), links(h.Path("memories")), links(h.Path("skills")), links(h.Path("rules"))) {
 		name := known[len(h.Dir)+1:]
 		if home.Within(path, known) {
 			return name + path[len(known):]

@@ -12,6 +12,8 @@ import (
 	"hermes/pkg/home"
 	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/project"
+	"hermes/pkg/internal/rule"
+	"hermes/pkg/journal"
 	"hermes/pkg/memory"
 	"hermes/pkg/run"
 	"hermes/pkg/session"
@@ -97,19 +99,24 @@ func (a Arm) makeHome(dir, work string) (*home.Home, error) {
 		os.Symlink(from.LoginsDir(), h.LoginsDir()),
 		os.Symlink(from.Path("config.yaml"), h.Path("config.yaml")), // the Python original's settings may hold keys too
 	)
+	for i, path := range from.Credentials() { // a sandbox hides whatever a copy of .env leads to
+		err = errors.Join(err, os.Symlink(path, h.Path(fmt.Sprint(".env.hidden-", i))))
+	}
 	copies := [][2]string{{"config.toml", "config.toml"}, {"toolbox", "toolbox"}, {"agents", "agents"}}
 	if a.Knows {
 		theirs := memory.Open(from, nil, a.Project)
 		copies = append(copies, [][2]string{
-			{theirs.SoulPath(), "SOUL.md"}, {"memories", "memories"}, {"skills", "skills"},
-			{theirs.Path(memory.Project), memory.Open(h, nil, work).Path(memory.Project)},
+			{theirs.SoulPath(), "SOUL.md"}, {"memories", "memories"}, {"skills", "skills"}, {"rules", "rules"},
 		}...)
+		if a.Project != work {
+			copies = append(copies, [2]string{theirs.Path(memory.Project), memory.Open(h, nil, work).Path(memory.Project)})
+		}
 	}
 	for _, c := range copies {
 		err = errors.Join(err, file.Copy(from.Path(c[0]), h.Path(c[1]), func(name string) bool { return name == ".git" }))
 	}
-	if err == nil && a.Knows {
-		err = a.adoptSkills(h, work)
+	if err == nil && a.Knows && a.Project != work {
+		err = errors.Join(a.adoptSkills(h, work), a.adoptRules(h))
 	}
 	err = errors.Join(err, h.Load())
 	if err == nil && len(a.Without) > 0 {
@@ -137,6 +144,23 @@ func (a Arm) adoptSkills(h *home.Home, work string) error {
 		}
 	}
 	return nil
+}
+
+// adoptRules makes the copied rules of the arm's project hold in any folder.
+func (a Arm) adoptRules(h *home.Home) error {
+	rules, err := rule.Load(h)
+	for _, r := range rules {
+		if r.Project == "" || !project.Contains(r.Project, a.Project) {
+			continue
+		}
+		r.Project = ""
+		adopted, failed := rule.New(h, *r)
+		if failed == nil {
+			_, failed = adopted.Save(journal.New(h, nil))
+		}
+		err = errors.Join(err, failed)
+	}
+	return err
 }
 
 // BestSkill returns a Load that hands over whichever of a home's own skills fits a prompt best.

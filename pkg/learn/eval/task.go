@@ -1,5 +1,6 @@
 // Package eval measures whether knowledge helps: it runs tasks in scratch
 // folders, with and without it, and lets each task's check command judge.
+// Eval's tasks are files that the user writes, and Prove's are past runs.
 package eval
 
 import (

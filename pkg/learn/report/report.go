@@ -12,6 +12,7 @@ import (
 	"hermes/pkg/internal/sweep"
 	"hermes/pkg/journal"
 	"hermes/pkg/learn"
+	"hermes/pkg/learn/eval"
 	"hermes/pkg/memory"
 	"hermes/pkg/run"
 	"hermes/pkg/session"
@@ -28,6 +29,9 @@ type Report struct {
 	Skills   []skill.Standing `json:"skills"` // that were learned or used
 	Spent    []Spending       `json:"spent"`  // by source, and last the total
 	Routines []Routine        `json:"recurring"`
+
+	Rules  []learn.RuleRecord    `json:"rules"`
+	Proofs map[string]eval.Proof `json:"proofs"` // of the latest change to each of Skills, by its ID
 }
 
 // A Lesson is a change that the user did not make.
@@ -64,9 +68,14 @@ func Make(h *home.Home, r *run.Record, dir string, days int) (*Report, error) {
 	if err := report.addChanges(journal.New(h, r)); err != nil {
 		return nil, err
 	}
+	rules, err := learn.Rules(h)
+	if err != nil {
+		h.Warnf("%v", err)
+	}
+	report.Rules = append([]learn.RuleRecord{}, rules...)
 	return report, errors.Join(
 		report.addMemory(memory.Open(h, r, dir)),
-		report.addSkills(skill.Open(h, r, dir)),
+		report.addSkills(h, skill.Open(h, r, dir)),
 		report.addSpending(h, days),
 		report.addRoutines(h),
 		report.addSkillRoutines(h, skill.Open(h, r, dir)),
@@ -105,10 +114,14 @@ func (r *Report) addMemory(store *memory.Store) error {
 	return nil
 }
 
-func (r *Report) addSkills(library *skill.Library) error {
+func (r *Report) addSkills(h *home.Home, library *skill.Library) error {
 	standings, err := library.Standings(library.Usable()...)
 	r.Skills = slices.DeleteFunc(standings, func(st skill.Standing) bool { return st.Uses == 0 && st.Author != skill.ByAgent })
 	slices.SortStableFunc(r.Skills, func(a, b skill.Standing) int { return b.Uses - a.Uses })
+	r.Proofs = map[string]eval.Proof{}
+	for _, st := range r.Skills {
+		r.Proofs[st.ID] = eval.ProofOfSkill(h, st.Skill)
+	}
 	return err
 }
 

@@ -18,6 +18,27 @@ type Routine struct {
 	Name  string `json:"name"`
 	Skill string `json:"skill,omitempty"` // if set, the first run taught this skill and the others used it
 	Runs  []Run  `json:"runs"`            // oldest first
+
+	// Of a skill: what it took to learn and prove it, and what its uses have saved after that.
+	// A use saves the difference between it and the first run, so a loss is negative.
+	Learning *Amount `json:"learning,omitempty"`
+	Saved    *Amount `json:"saved,omitempty"`
+}
+
+// An Amount is tokens, and their cost in dollars if all of it is known.
+type Amount struct {
+	Tokens int      `json:"tokens"`
+	Cost   *float64 `json:"cost,omitempty"`
+}
+
+// add adds so many times the tokens and the cost.
+func (a *Amount) add(times, tokens int, cost *float64) {
+	a.Tokens += times * tokens
+	if a.Cost != nil && cost != nil {
+		*a.Cost += float64(times) * *cost
+	} else {
+		a.Cost = nil
+	}
 }
 
 // A Run is what a routine took once.

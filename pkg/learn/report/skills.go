@@ -8,7 +8,9 @@ import (
 
 	"hermes/pkg/home"
 	"hermes/pkg/journal"
+	"hermes/pkg/learn/eval"
 	"hermes/pkg/llm"
+	"hermes/pkg/run"
 	"hermes/pkg/session"
 	"hermes/pkg/skill"
 )
@@ -40,11 +42,41 @@ func (r *Report) addSkillRoutines(h *home.Home, library *skill.Library) error {
 			}
 		}
 		if routine.Runs[0].Session != "" && len(routine.Runs) > 1 {
+			routine.weigh(learningCost(h, created, r.Proofs[st.ID]))
 			routines = append(routines, routine)
 		}
 	}
 	r.Routines = slices.Insert(r.Routines, 0, routines...)
 	return errors.Join(errChanges, errUses)
+}
+
+// weigh sets what a skill's uses have saved, net of what it took to learn it.
+func (r *Routine) weigh(learning Amount) {
+	first, uses := r.Runs[0], r.Runs[1:]
+	saved := Amount{Cost: new(0.0)}
+	saved.add(len(uses), first.Tokens, first.Cost)
+	for _, use := range uses {
+		saved.add(-1, use.Tokens, use.Cost)
+	}
+	saved.add(-1, learning.Tokens, learning.Cost)
+	r.Learning, r.Saved = &learning, &saved
+}
+
+// learningCost adds up what was spent on learning from the session that made a change, and on the proof.
+func learningCost(h *home.Home, c *journal.Change, proof eval.Proof) Amount {
+	cost := Amount{Cost: new(0.0)}
+	for day := -1; day <= 1; day++ { // a review may span midnight
+		charges, _, _ := run.Charges(h, c.Time.AddDate(0, 0, day), 0) // addSpending reports a ledger that cannot be read
+		for _, charge := range charges {
+			if charge.Source == session.SourceLearn && charge.Session == c.Session {
+				cost.add(1, charge.Tokens, charge.Cost)
+			}
+		}
+	}
+	if proof.Tokens > 0 {
+		cost.add(1, proof.Tokens, proof.Cost)
+	}
+	return cost
 }
 
 // creation returns the change with which a session last created s, if one did.

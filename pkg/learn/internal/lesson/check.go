@@ -27,6 +27,12 @@ type Evidence struct {
 // check sets l's Doubt and Objection from the evidence and the known facts. It
 // also returns the facts that l replaces.
 func (ev Evidence) check(l Lesson, known []memory.Fact) (Lesson, []memory.Fact) {
+	if l.Kind == Enforced { // its evidence is the tests that the draft has been through
+		if l.Rule != nil && l.Rule.Check != "" {
+			l.Doubt = "the rule runs a command"
+		}
+		return l, nil
+	}
 	l, replaced, missing := resolveReplaces(l, known)
 	if word := ev.unsupported(l); l.Kind == Statement && word != "" {
 		if ev.IsReply || len(replaced) > 0 { // the quote alone may lack context, or lose part of the old fact

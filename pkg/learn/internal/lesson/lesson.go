@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"hermes/pkg/internal/rule"
 	"hermes/pkg/llm"
 	"hermes/pkg/memory"
 	"hermes/pkg/skill"
@@ -21,6 +22,7 @@ const (
 	Finding   Kind = "finding"   // the work showed it
 	Procedure Kind = "skill"     // the work showed how to do something
 	Tidying   Kind = "tidying"   // consolidation merged, removed or noticed it
+	Enforced  Kind = "rule"      // a fact in memory can be checked
 )
 
 // A Scope says where a lesson holds.
@@ -56,6 +58,7 @@ type Lesson struct {
 	Quote    string      // the words of the evidence that it rests on
 	Replaces []string    // facts that it makes wrong or needless
 	Skill    *skill.Edit // of a Procedure, in place of Text
+	Rule     *rule.Rule  // of the kind Enforced; nil if no draft passed its tests
 	Reason   string      // for the journal
 
 	// Reasons not to apply it, from its extractor or from the checks.

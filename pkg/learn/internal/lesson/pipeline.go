@@ -163,6 +163,7 @@ var whyApplied = map[Kind]string{
 	Statement: "you said it, and a second reading confirmed that it lasts",
 	Finding:   "the session shows it",
 	Procedure: "the session shows it, and the work succeeded",
+	Enforced:  "it caught a counter-example, and passed good and unrelated work",
 	Tidying:   "it follows from memory and from what you said",
 }
 
@@ -172,6 +173,9 @@ func (p *Pipeline) commit(l Lesson, replaced []memory.Fact) (*journal.Change, er
 	j.Stated = l.Kind == Statement
 	if l.Skill != nil {
 		return p.Skills.Apply(*l.Skill)
+	}
+	if l.Rule != nil {
+		return l.Rule.Save(j)
 	}
 	return p.Memory.Keep(l.reason(), targets[l.Scope], l.Text, replaced...)
 }

@@ -1,0 +1,141 @@
+package cron
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hermes/pkg/home"
+	"hermes/pkg/internal/outcome"
+	"hermes/pkg/job"
+	"hermes/pkg/journal"
+	"hermes/pkg/llm"
+	"hermes/pkg/run"
+	"hermes/pkg/session"
+	"hermes/pkg/shell"
+)
+
+// sameRuns is how many runs in a row must have made the same commands.
+const sameRuns = 3
+
+// proposeScript proposes the commands of a job's last runs as its command, if they were the same each time and passed.
+func proposeScript(h *home.Home, j *job.Job) error {
+	if !mayBecomeScript(h, j) {
+		return nil
+	}
+	var routines []routine
+	for r, err := range recorded(h, j.Name) {
+		if err != nil || r.Status == Failed {
+			return err
+		}
+		if r.Status != OK {
+			continue
+		}
+		routines = append(routines, routineOf(h, r.Session))
+		latest, this := routines[0], routines[len(routines)-1]
+		if this.commands == nil || this.request != latest.request || !slices.Equal(this.commands, latest.commands) {
+			return nil
+		}
+		if len(routines) == sameRuns {
+			return propose(h, j, latest)
+		}
+	}
+	return nil
+}
+
+// mayBecomeScript is false if a command would have more rights than the job's agent has, or if
+// the job gives its agent something to think about or a form to answer in.
+func mayBecomeScript(h *home.Home, j *job.Job) bool {
+	if h.Settings.Learn.Mode == "off" || j.Command != "" || j.Before != "" || j.LastOutput {
+		return false
+	}
+	task, err := taskOf(h, j, j.Dir(h))
+	set := h.Settings.Terminal
+	confined := task.Sandbox || task.ReadOnly || task.NoNetwork || task.Backend != "" ||
+		set.Sandbox || !set.Network || set.Backend != "" && set.Backend != "local"
+	return err == nil && !confined && task.Schema == "" && !task.Code && task.Dir == j.Dir(h) && task.Check == j.Check
+}
+
+// A routine is what one run was asked, and the commands with which it passed.
+type routine struct {
+	session, request string
+	commands         []string // nil if it failed, or did anything that a script cannot
+}
+
+func routineOf(h *home.Home, id string) routine {
+	path, err := session.Find(h, id)
+	if id == "" || err != nil {
+		return routine{}
+	}
+	events, err := session.Read(h, path)
+	if err != nil || outcome.Of(events).Verdict != outcome.Pass {
+		return routine{}
+	}
+	r := routine{session: id}
+	for _, e := range events {
+		switch {
+		case !e.IsMessage():
+		case e.Failed, e.Private, e.FromUser() && r.request != "":
+			return routine{}
+		case e.FromUser():
+			r.request = e.Content
+		case !r.add(e.ToolCalls):
+			return routine{}
+		}
+	}
+	return r
+}
+
+// add reports whether a script could make the calls.
+func (r *routine) add(calls []llm.ToolCall) bool {
+	for _, call := range calls {
+		var args struct {
+			Command, Workdir string
+			Background       any
+		}
+		_ = json.Unmarshal(call.Arguments, &args) // the call has worked
+		inBackground := args.Background != nil && args.Background != false
+		switch {
+		case call.Name == "todo", call.Name == "skill_view", call.Name == "skills_list": // they do none of the work
+		case call.Name != "terminal", inBackground, strings.Contains(args.Command, "[secret:"):
+			return false
+		case args.Workdir != "":
+			r.commands = append(r.commands, "(cd "+shell.Quote(args.Workdir)+" || exit\n"+args.Command+"\n)")
+		default:
+			r.commands = append(r.commands, strings.TrimSpace(args.Command))
+		}
+	}
+	return true
+}
+
+// script stops at the first command that fails.
+func (r routine) script() string {
+	steps := slices.Clone(r.commands)
+	for i, command := range steps {
+		if len(steps) > 1 && strings.ContainsAny(command, ";&|#\n") {
+			steps[i] = "{ " + command + "\n}"
+		}
+	}
+	return strings.Join(steps, " &&\n")
+}
+
+func propose(h *home.Home, j *job.Job, r routine) error {
+	curator, err := run.Start(h, nil, run.Record{Session: r.session, Source: session.SourceLearn, Author: run.Curator})
+	if err != nil {
+		return err
+	}
+	defer curator.End()
+	why := fmt.Sprintf("its last %d runs made just these commands, and passed; as a script it costs no tokens, and delivers what they print", sameRuns)
+	keys := map[string]any{"command": r.script(), "fallback": true}
+	if findProgram(h, "bash") != "" { // in which the agent's commands ran
+		keys["shell"] = "bash"
+	}
+	err = job.Open(h, curator).Propose(j, keys, "run the job "+j.Name+" as a script", why)
+	if held, isHeld := errors.AsType[*journal.HeldError](err); isHeld {
+		h.Log.Info().Str("job", j.Name).Str("change", held.Proposal.ID).Msg("script proposed")
+		return nil
+	}
+	return err
+}

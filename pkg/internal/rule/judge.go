@@ -1,0 +1,88 @@
+package rule
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hermes/pkg/internal/fence"
+	"hermes/pkg/internal/text"
+	"hermes/share"
+)
+
+const maxFaults = 10 // that are reported for one rule
+
+// Work is what a turn has written.
+type Work struct {
+	Answer string
+	Added  map[string]string // the new lines of each file, by its absolute path
+}
+
+// A Fault is one place in which work breaks a rule.
+type Fault struct {
+	Found     string // the offending text; empty if something is missing instead
+	Line      string // the line that it stands in, or the whole command
+	Complaint string
+}
+
+// Judge returns the faults that the rule's patterns find in w.
+func (r *Rule) Judge(w Work) (faults []Fault) {
+	if !r.JudgesText() {
+		return nil
+	}
+	if len(r.Files) == 0 && len(r.Code) == 0 {
+		faults = r.judge(share.Prompt("rule-in-answer"), w.Answer)
+	}
+	if code := fence.CodeIn(w.Answer, r.coversLanguage); code != "" {
+		faults = r.judge(share.Prompt("rule-in-code"), code)
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.Added)) {
+		if r.CoversFile(name) && strings.TrimSpace(w.Added[name]) != "" {
+			faults = append(faults, r.judge(share.Prompt("rule-in-file", "path", name), w.Added[name])...)
+		}
+	}
+	return faults[:min(len(faults), maxFaults)]
+}
+
+func (r *Rule) coversLanguage(language string) bool {
+	return slices.ContainsFunc(r.Code, func(name string) bool { return name == "all" || strings.EqualFold(name, language) })
+}
+
+// judge returns the faults in s, which is called where in the complaints.
+func (r *Rule) judge(where, s string) (faults []Fault) {
+	s = strings.ReplaceAll(s, "\r\n", "\n")
+	add := func(prompt string, at span, pairs ...string) {
+		f := Fault{Found: s[at.start:at.end], Line: at.line(s)}
+		pairs = append(pairs, "where", where, "found", text.Excerpt(f.Found, 200), "line", text.Excerpt(f.Line, 200))
+		f.Complaint = share.Prompt(prompt, pairs...)
+		if len(faults) < maxFaults && !slices.ContainsFunc(faults, func(old Fault) bool { return old.Complaint == f.Complaint }) {
+			faults = append(faults, f)
+		}
+	}
+	if r.each == nil {
+		for _, at := range matches(r.forbid, s) {
+			add("rule-forbidden", at)
+		}
+		if r.require != nil && !r.require.MatchString(s) {
+			add("rule-missing", span{}, "pattern", r.Require)
+		}
+		return faults
+	}
+	items := matches(r.each, s)
+	for _, at := range items {
+		item := s[at.start:at.end]
+		if r.forbid != nil && r.forbid.MatchString(item) {
+			add("rule-forbidden", at)
+		} else if r.require != nil && !r.require.MatchString(item) {
+			add("rule-mismatch", at, "pattern", r.Require)
+		}
+	}
+	count := strconv.Itoa(len(items))
+	if len(items) < r.Min {
+		add("rule-too-few", span{}, "pattern", r.Each, "count", count, "limit", strconv.Itoa(r.Min))
+	} else if r.Max > 0 && len(items) > r.Max {
+		add("rule-too-many", span{}, "pattern", r.Each, "count", count, "limit", strconv.Itoa(r.Max))
+	}
+	return faults
+}

@@ -1,0 +1,182 @@
+// Package rule reads rules/NAME.md, a lesson that is enforced, and judges work by it.
+package rule
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
+
+	"hermes/pkg/exit"
+	"hermes/pkg/home"
+	"hermes/pkg/internal/file"
+	"hermes/pkg/internal/frontmatter"
+	"hermes/pkg/internal/project"
+	"hermes/pkg/internal/words"
+	"hermes/pkg/policy"
+)
+
+// Dir is the folder of the home that holds the rules.
+const Dir = "rules"
+
+const fileLimit = 1 << 20
+
+// A Rule is something that the agent's work must satisfy. hermes-rule(5) explains the keys.
+type Rule struct {
+	Name string `yaml:"-"`
+	Text string `yaml:"-"` // what the model is told when it breaks the rule
+
+	When    []string `yaml:"when,flow,omitempty"`
+	Project string   `yaml:"project,omitempty"`
+	Files   []string `yaml:"files,flow,omitempty"`
+	Code    []string `yaml:"code,flow,omitempty"`
+
+	Deny    []string `yaml:"deny,flow,omitempty"`
+	Each    string   `yaml:"each,omitempty"`
+	Forbid  string   `yaml:"forbid,omitempty"`
+	Require string   `yaml:"require,omitempty"`
+	Min     int      `yaml:"min,omitempty"`
+	Max     int      `yaml:"max,omitempty"`
+	Check   string   `yaml:"check,omitempty"`
+
+	Example string `yaml:"example,omitempty"`
+
+	source                string
+	each, forbid, require *regexp.Regexp // nil if the key is missing
+}
+
+// Path returns the file of the named rule, relative to the home.
+func Path(name string) string { return path.Join(Dir, name+".md") }
+
+// Load returns the home's rules. Its error names the file and the line of each that cannot be read.
+func Load(h *home.Home) (rules []*Rule, err error) {
+	names, err := file.Names(h.Path(Dir), ".md")
+	for _, name := range names {
+		if name == "README" {
+			continue
+		}
+		r, readErr := read(h, name)
+		if readErr != nil {
+			err = errors.Join(err, readErr)
+			continue
+		}
+		rules = append(rules, r)
+	}
+	return rules, err
+}
+
+func read(h *home.Home, name string) (*Rule, error) {
+	source, err := h.ReadText(h.Path(Path(name)), fileLimit)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(h, name, source)
+}
+
+var keys = frontmatter.Keys{MayBeBlank: []string{"example"}, InWords: []string{"when", "code"}}
+
+// Parse reads the text of a rule's file.
+func Parse(h *home.Home, name, source string) (*Rule, error) {
+	where := h.Path(Path(name))
+	doc, err := frontmatter.Split(source)
+	if err != nil {
+		return nil, exit.Usage.Errorf("%s:1: %w", where, err)
+	}
+	pairs, err := doc.Verbatim("check").Pairs(where, "forbid: 'TODO'")
+	if err != nil {
+		return nil, err
+	}
+	r := &Rule{Name: name, Text: strings.TrimSpace(doc.Body), source: source}
+	lines, err := keys.Fill(where, pairs, r)
+	if err != nil {
+		return nil, err
+	}
+	if key, why := r.compile(h); why != nil {
+		return nil, exit.Usage.Errorf("%s:%d: %w", where, lines.Of(key), why)
+	}
+	return r, nil
+}
+
+// New returns the rule that the fields of draft describe, as it would be read from its file.
+func New(h *home.Home, draft Rule) (*Rule, error) {
+	front, err := yaml.Marshal(draft)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(h, draft.Name, "---\n"+string(front)+"---\n"+draft.Text+"\n")
+}
+
+// compile prepares the patterns, and finds the first key whose value makes no sense.
+func (r *Rule) compile(h *home.Home) (key string, why error) {
+	var errs [3]error
+	r.each, errs[0] = compilePattern(r.Each)
+	r.forbid, errs[1] = compilePattern(r.Forbid)
+	r.require, errs[2] = compilePattern(r.Require)
+	for i, key := range []string{"each", "forbid", "require"} {
+		if errs[i] != nil {
+			return key, fmt.Errorf("%s: %w", key, errs[i])
+		}
+	}
+	isMalformed := func(pattern string) bool { return !doublestar.ValidatePattern(pattern) }
+	switch {
+	case slices.ContainsFunc(r.Files, isMalformed):
+		return "files", errors.New("files must be patterns such as '*.py'")
+	case r.Min > 0 && r.each == nil:
+		return "min", errors.New("min counts the matches of each:, which is missing")
+	case r.Max > 0 && r.each == nil:
+		return "max", errors.New("max counts the matches of each:, which is missing")
+	case r.Max > 0 && r.Min > r.Max:
+		return "max", errors.New("max is less than min")
+	case r.each != nil && !r.JudgesText():
+		return "each", errors.New("each needs forbid, require, min or max")
+	}
+	return "deny", policy.CheckRestrictions(h, r.Deny...)
+}
+
+// compilePattern lets ^ and $ match at each line, as they do in grep.
+func compilePattern(pattern string) (*regexp.Regexp, error) {
+	if pattern == "" {
+		return nil, nil
+	}
+	if _, err := regexp.Compile(pattern); err != nil { // so that the message quotes what was written
+		return nil, err
+	}
+	return regexp.Compile("(?m)" + pattern)
+}
+
+// Words returns what the model is told of the rule.
+func (r *Rule) Words() string { return cmp.Or(r.Text, r.Name) }
+
+// JudgesText reports whether the rule has something to say about an answer or about added lines.
+func (r *Rule) JudgesText() bool { return r.forbid != nil || r.require != nil || r.Min+r.Max > 0 }
+
+// Applies reports whether the rule holds for a request that is made in the folder dir.
+func (r *Rule) Applies(request, dir string) bool {
+	if r.Project != "" && !project.Contains(r.Project, dir) {
+		return false
+	}
+	return len(r.When) == 0 || slices.ContainsFunc(r.When, func(word string) bool { return hasWord(request, word) })
+}
+
+// hasWord finds other forms of a word too, such as "reviews" for "review".
+func hasWord(request, word string) bool {
+	stems := words.Keywords(word)
+	return words.Contains(request, word) || len(stems) == 1 && slices.Contains(words.Keywords(request), stems[0])
+}
+
+// CoversFile reports whether the absolute path is one of the rule's files.
+func (r *Rule) CoversFile(name string) bool {
+	return slices.ContainsFunc(r.Files, func(pattern string) bool {
+		pattern = path.Clean(home.Expand(pattern))
+		if !path.IsAbs(pattern) {
+			pattern = "/**/" + pattern
+		}
+		return doublestar.MatchUnvalidated(pattern, name)
+	})
+}

@@ -1,0 +1,152 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hermes/pkg/agent"
+	"hermes/pkg/exit"
+	"hermes/pkg/internal/rule"
+	"hermes/pkg/internal/text"
+	"hermes/pkg/llm"
+	"hermes/pkg/session"
+	"hermes/share"
+)
+
+// maxCorrections is how often the model is told of the same rule in one turn.
+const maxCorrections = 3
+
+// loadRules reads the rules anew, so that an edit holds from the next turn on.
+func (s *Session) loadRules() (err error) {
+	if s.record.Rights.NoRules {
+		return nil
+	}
+	s.rules, err = rule.Load(s.home)
+	if err != nil {
+		return exit.Usage.Errorf("%w\nmend or delete the rule, or skip all rules with --no-rules", err)
+	}
+	return nil
+}
+
+// An enforcer holds one turn to the rules that apply to it.
+type enforcer struct {
+	*Session
+	request  string // the user's words, with what they have said since
+	breaches []*breach
+	calls    int // that the rules have let through
+}
+
+// turnUnderRules is the agent's Turn, with the rules enforced.
+func (s *Session) turnUnderRules(ctx context.Context, m llm.Message, request string) (string, error) {
+	s.enforcer = &enforcer{Session: s, request: request}
+	answer, err := s.agent.Turn(ctx, m)
+	if err == nil && len(s.rules) > 0 && !s.spec.Plan && !s.isDelegate() { // a delegate's work is judged with its parent's
+		answer, err = s.enforcer.correct(ctx, answer)
+	}
+	s.enforcer.settle()
+	return answer, err
+}
+
+// isDelegate reports whether another agent wrote the request, and will read the answer.
+func (s *Session) isDelegate() bool {
+	return s.record.Source == session.SourceDelegate || s.log.header.IsDelegated()
+}
+
+// inForce returns the rules that apply to the request, and have not been set aside in this turn.
+func (e *enforcer) inForce() []*rule.Rule {
+	return slices.DeleteFunc(slices.Clone(e.rules), func(r *rule.Rule) bool {
+		isSetAside := func(b *breach) bool { return b.Rule == r && b.isSetAside() }
+		return !r.Applies(e.request, e.spec.Dir) || slices.ContainsFunc(e.breaches, isSetAside)
+	})
+}
+
+// correct sends the work back to the model until it breaks no rule, or the corrections are used up.
+func (e *enforcer) correct(ctx context.Context, answer string) (string, error) {
+	for {
+		open, err := e.judgeWork(ctx, answer)
+		if err != nil || len(open) == 0 {
+			return answer, err
+		}
+		var complaints []string
+		for _, b := range open {
+			if b.told == maxCorrections {
+				return answer, e.giveUp(open...)
+			}
+			b.told++
+			complaints = append(complaints, b.complaint())
+		}
+		calls := e.calls
+		corrected, err := e.agent.Correct(ctx, share.Prompt("rule-correct", "breaches", strings.Join(complaints, "\n\n")))
+		if err != nil {
+			// If nothing has been done since, the work is as good as it would be without rules.
+			if e.calls == calls && !errors.Is(ctx.Err(), context.Canceled) && !slices.ContainsFunc(open, (*breach).isBinding) {
+				return answer, e.giveUp(open...)
+			}
+			for _, b := range open {
+				b.outcome = rule.Broken
+			}
+			return corrected, err
+		}
+		answer = corrected
+	}
+}
+
+// giveUp returns the error for the binding rules among those that are still broken, and warns of the others.
+func (e *enforcer) giveUp(open ...*breach) (err error) {
+	for _, b := range open {
+		b.outcome = rule.Broken
+		what := fmt.Sprintf("rule %s is still broken: %s (%s)", b.Name, text.Excerpt(b.Words(), 200), text.Excerpt(b.faults[0].Complaint, 300))
+		if b.isBinding() {
+			err = errors.Join(err, exit.CheckFailed.Errorf("the %s", what))
+		} else {
+			e.home.Warnf("the learned %s", what)
+		}
+	}
+	return err
+}
+
+// A ruleGuard stops the calls that a rule denies.
+type ruleGuard struct {
+	agent.Guard
+	session *Session
+}
+
+func (g ruleGuard) Before(ctx context.Context, call llm.ToolCall) error {
+	if err := g.session.enforcer.judgeCall(ctx, call); err != nil {
+		return err
+	}
+	return g.Guard.Before(ctx, call)
+}
+
+func (e *enforcer) judgeCall(ctx context.Context, call llm.ToolCall) error {
+	for _, r := range e.inForce() {
+		denied, err := e.policy.Denies(ctx, call, r.Deny)
+		if err != nil {
+			return err
+		}
+		if denied == "" {
+			continue
+		}
+		b := e.note(ctx, r, []rule.Fault{{Found: denied, Line: denied, Complaint: denied}})
+		switch {
+		case b.isSetAside():
+		case b.told < maxCorrections:
+			b.told++
+			return errors.New(share.Prompt("rule-refused", "rule", r.Words()))
+		case b.isBinding():
+			return turnEnder{e.giveUp(b)}
+		default:
+			_ = e.giveUp(b) // which only warns, and lets the call run
+		}
+	}
+	e.calls++
+	return nil
+}
+
+// A turnEnder is an error of a call after which the agent does not go on.
+type turnEnder struct{ error }
+
+func (t turnEnder) Unwrap() []error { return []error{t.error, agent.ErrGaveUp} }
