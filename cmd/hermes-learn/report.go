@@ -71,7 +71,8 @@ func printReport(app *cli.App, r *report.Report) {
 	section("Learned", firstRows(r.Learned, lessonRow))
 	section("Memory", allRows(r.Memory, memoryRow))
 	section("Rules", allRows(r.Rules, ruleRow))
-	section("Skills", allRows(r.Skills, func(st skill.Standing) []string { return append(skillRow(st), r.Proofs[st.ID].String()) }))
+	section("Skills", allRows(r.Skills, skillRow))
+	section("Proof by replay", allRows(r.Skills, func(st skill.Standing) []string { return []string{st.ID, r.Proofs[st.ID].String()} }))
 	section("Spent", allRows(r.Spent, spendingRow))
 	for _, routine := range r.Routines[:min(len(r.Routines), maxShown)] {
 		section(fmt.Sprintf("%s (%d runs)", routine.Name, len(routine.Runs)), routineRows(routine))

@@ -7,3 +7,5 @@ import (
 )
 
 func TestScripts(t *testing.T) { cmdtest.Scripts(t, "learn") }
+
+func TestPage(t *testing.T) { cmdtest.Scripts(t, "page") }

@@ -1,4 +1,4 @@
-.PHONY: bench-learn bench-listen bench-rules bench-next-run
+.PHONY: bench-learn bench-listen bench-rules bench-next-run test-page
 
 # Needs a model: a local one, or the one that the file LEARN_CONFIG names, with its
 # key in the environment. Each run and each review is logged on stderr.
@@ -19,3 +19,7 @@ bench-rules: build
 # Needs a local server with one slot, which is what contrib/local-model starts.
 bench-next-run: build
 	@PATH='$(CURDIR)/bin':$$PATH contrib/with-model contrib/bench/listen/next-run.sh
+
+# Needs chromium on PATH.
+test-page:
+	HERMES_TEST_BROWSER=1 go test -count=1 -run TestPage ./cmd/hermes-learn

@@ -55,7 +55,7 @@ func Consolidate(ctx context.Context, h *home.Home, parent *run.Record, dir stri
 			if stopsQueue(ctx, err) {
 				return err
 			}
-			return errors.Join(err, c.tidy(ctx, dir))
+			return errors.Join(err, c.tidy(ctx, dir), c.retireSuperseded())
 		})
 	})
 	return c.made, err

@@ -200,8 +200,11 @@ func (w *worker) learnFrom(ctx context.Context, m *model, u queuedMessage) error
 			decisions = append(decisions, d)
 			return err
 		})
+		if err == nil && u.StatesPreference() {
+			err = w.enforceNew(ctx, m, p, dir, u.Time)
+		}
 		w.made = append(w.made, p.Made...)
-		if err != nil {
+		if err := cmp.Or(err, w.retireSuperseded()); err != nil {
 			return err
 		}
 	}

@@ -73,12 +73,22 @@ func (s *Store) erase(p purge) error {
 		p.texts = append(p.texts, s.home.Redact(t))
 	}
 	_, err := s.Journal.Commit("purge an entry", func(tx *journal.Tx) error {
-		return rewriteAll(tx, append(s.filesOf(p.path), journal.Archive), p.scrub)
+		return errors.Join(s.removeRules(tx, p), rewriteAll(tx, append(s.filesOf(p.path), journal.Archive), p.scrub))
 	})
 	if err != nil {
 		return err
 	}
 	return s.Journal.Forget(func(path string, b []byte) []byte { return s.redact(path, p.scrub(path, b)) })
+}
+
+// removeRules deletes the rules that were learned from the texts of p.
+func (s *Store) removeRules(tx *journal.Tx, p purge) (err error) {
+	for _, name := range s.markdownFiles("rules") {
+		if b, _ := s.load(name, noteLimit); p.isRuleOf(name, b) { // one that cannot be read was not learned
+			err = errors.Join(err, tx.Remove(name))
+		}
+	}
+	return err
 }
 
 // filesOf returns the files that a purge of path is about.
@@ -218,6 +228,8 @@ func (p *purge) scrub(path string, b []byte) []byte {
 		if len(kept) < len(lines) {
 			return text.Rewrite(b, strings.Join(kept, ""))
 		}
+	case p.isRuleOf(path, b):
+		return nil
 	case path == journal.Archive:
 		return p.scrubArchive(b)
 	case strings.EqualFold(path, p.path):
@@ -233,6 +245,11 @@ func (p *purge) scrub(path string, b []byte) []byte {
 		return doc.Bytes()
 	}
 	return b
+}
+
+func (p *purge) isRuleOf(path string, b []byte) bool {
+	return strings.HasPrefix(path, "rules/learned-") &&
+		slices.ContainsFunc(p.texts, func(t string) bool { return strings.Contains(text.Decode(b), "---\n"+t+"\n") })
 }
 
 // scrubArchive drops the items that hold one of the texts. The journal keeps

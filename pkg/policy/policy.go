@@ -212,8 +212,11 @@ func (p *Policy) ResetRefusals() {
 // Denies returns the part of a call, such as one command of a shell line, that one
 // of the given deny rules matches, or "". The policy's own rules play no part.
 func (p *Policy) Denies(ctx context.Context, call llm.ToolCall, sources []string) (string, error) {
+	if len(sources) == 0 {
+		return "", nil
+	}
 	deny, err := parseRestrictions(p.home, sources)
-	if err != nil || len(deny) == 0 {
+	if err != nil {
 		return "", err
 	}
 	_, acts := p.acts(ctx, call)

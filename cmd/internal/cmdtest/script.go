@@ -51,13 +51,16 @@ func Scripts(t *testing.T, dir string, extra ...Commands) {
 	})
 }
 
-// condition adds [landlock], which holds where the sandbox can be enforced.
+// condition adds [landlock], which holds where the sandbox can be enforced, and [browser], which holds under make test-page.
 func condition(name string) (bool, error) {
-	if name != "landlock" {
-		return false, fmt.Errorf("unknown condition %q", name)
+	switch name {
+	case "landlock":
+		version, err := landlock.LandlockGetABIVersion()
+		return err == nil && version >= 3, nil
+	case "browser":
+		return os.Getenv("HERMES_TEST_BROWSER") != "", nil
 	}
-	version, err := landlock.LandlockGetABIVersion()
-	return err == nil && version >= 3, nil
+	return false, fmt.Errorf("unknown condition %q", name)
 }
 
 // leaveTerminal keeps commands under test from asking the developer questions.

@@ -92,7 +92,7 @@ func (d *Drafter) Rule(ctx context.Context, lesson, project string) (*rule.Rule,
 	}
 }
 
-// accept completes r from the model's answer, and tests it.
+// accept returns r, completed from the model's answer, if that passes the tests.
 func (d *Drafter) accept(ctx context.Context, answer string, r rule.Rule) (*rule.Rule, error) {
 	if strings.HasPrefix(strings.TrimSpace(answer), "```") {
 		answer = fence.Code(answer)
@@ -104,6 +104,19 @@ func (d *Drafter) accept(ctx context.Context, answer string, r rule.Rule) (*rule
 	if err := yaml.Unmarshal([]byte(answer), &p); err != nil {
 		return nil, Failure(share.Prompt("rule-draft-unreadable", "error", err.Error()))
 	}
+	tested, err := d.build(ctx, p, r)
+	if err != nil && d.Small {
+		for _, variation := range mendings(p, r.Text) {
+			if mended, failed := d.build(ctx, variation, r); failed == nil {
+				return mended, nil
+			}
+		}
+	}
+	return tested, err
+}
+
+// build gives r the keys of a proposal, and tests it.
+func (d *Drafter) build(ctx context.Context, p proposal, r rule.Rule) (*rule.Rule, error) {
 	r.When, r.Code, r.Files, r.Deny = p.When, p.Code, p.Files, p.Deny
 	r.Each, r.Require, r.Forbid, r.Min, r.Max = p.Each, p.Require, p.Forbid, p.Min, p.Max
 	r.Check = p.Check
