@@ -1,10 +1,11 @@
 .PHONY: bench-learn bench-listen bench-rules bench-next-run test-page
 
-# Needs a model: a local one, or the one that the file LEARN_CONFIG names, with its
+# Needs a model: one as for make try, or the one that the file LEARN_CONFIG names, with its
 # key in the environment. Each run and each review is logged on stderr.
 LEARN_RUNS ?= 1
 bench-learn: build
-	@PATH='$(CURDIR)/bin':$$PATH go run ./contrib/bench/learn -n $(LEARN_RUNS) -config '$(LEARN_CONFIG)' contrib/bench/learn/suite $(FAMILIES)
+	@PATH='$(CURDIR)/bin':$$PATH $(if $(LEARN_CONFIG),,contrib/with-model) go run ./contrib/bench/learn -n $(LEARN_RUNS) -config '$(LEARN_CONFIG)' $(BENCHFLAGS) \
+		contrib/bench/learn/suite $(FAMILIES)
 
 # LESSONS is a further file of messages, such as a public set. Without LEARN_CONFIG
 # the model is found or provided as for make try. Each message is logged on stderr.

@@ -4,8 +4,8 @@
 //
 // Each family starts from an empty home. Its learn/ tasks are run; an answer that
 // fails the hidden check draws the family's correction; the session is reviewed. Its
-// test/ tasks are then run with no knowledge, with what was learned, with that and
-// every proposal accepted, and with the skill in ceiling/, written with the answers in hand.
+// test/ tasks are then run with no knowledge and with what was learned. With -all they are also
+// run with every proposal accepted, and with the skill in ceiling/, written with the answers in hand.
 package main
 
 import (
@@ -30,6 +30,7 @@ import (
 var (
 	repeat   = flag.Int("n", 1, "runs of each test task in each arm")
 	settings = flag.String("config", "", "a config.toml that names the model")
+	allArms  = flag.Bool("all", false, "also run the tests with every proposal accepted, and with the ceiling's skill")
 	confined = []string{"--sandbox", "--no-network"}
 )
 
@@ -37,7 +38,7 @@ func main() {
 	log.SetFlags(log.Ltime)
 	flag.Parse()
 	if flag.NArg() == 0 {
-		log.Fatal("usage: learn [-n N] [-config FILE] SUITE [FAMILY...]")
+		log.Fatal("usage: learn [-n N] [-all] [-config FILE] SUITE [FAMILY...]")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
@@ -120,6 +121,9 @@ func (f family) measure(ctx context.Context) (trials []eval.Trial, err error) {
 		{Name: "accepted", Home: learned, Knows: true},
 		{Name: "ceiling", Home: ceiling, Knows: true},
 	} {
+		if arm.Name == "accepted" && !*allArms {
+			break
+		}
 		if arm.Name == "accepted" {
 			if err := acceptAll(learned); err != nil {
 				return nil, err
