@@ -47,7 +47,8 @@ func (c *conversation) edit(ctx context.Context, words string) error {
 	if words == "" {
 		c.editor.Prompt, c.editor.Wake = "edit> ", nil
 		c.editor.Edit(last.Request.Words())
-		if words, err = c.editor.Read(ctx); err != nil || strings.TrimSpace(words) == "" {
+		words, err = c.editor.Read(ctx)
+		if err != nil || strings.TrimSpace(words) == "" {
 			return errors.New("the message stays as it was")
 		}
 	}

@@ -32,7 +32,8 @@ func mentions(words string) (names []string) {
 }
 
 func (c *conversation) resolve(name string) string {
-	if name = home.Expand(name); filepath.IsAbs(name) {
+	name = home.Expand(name)
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(c.session.Dir(), name)

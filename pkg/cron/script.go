@@ -133,9 +133,12 @@ func propose(h *home.Home, j *job.Job, r routine) error {
 		keys["shell"] = "bash"
 	}
 	err = job.Open(h, curator).Propose(j, keys, "run the job "+j.Name+" as a script", why)
-	if held, isHeld := errors.AsType[*journal.HeldError](err); isHeld {
-		h.Log.Info().Str("job", j.Name).Str("change", held.Proposal.ID).Msg("script proposed")
-		return nil
+	held, isHeld := errors.AsType[*journal.HeldError](err)
+	if !isHeld {
+		return err
 	}
-	return err
+	if held.Proposal.Session == r.session { // or it has been waiting since an earlier run
+		h.Warnf("%s could run as a script, without tokens; see hermes-learn pending %s", j.Name, held.Proposal.ID)
+	}
+	return nil
 }

@@ -50,7 +50,8 @@ type Duration struct{ time.Duration }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (d *Duration) UnmarshalText(b []byte) (err error) {
-	if d.Duration, err = time.ParseDuration(string(b)); err != nil || d.Duration < 0 {
+	d.Duration, err = time.ParseDuration(string(b))
+	if err != nil || d.Duration < 0 {
 		return fmt.Errorf(`%q is not a length of time; write it like "90s", "15m" or "2h"`, b)
 	}
 	return nil

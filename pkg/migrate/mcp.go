@@ -149,7 +149,8 @@ func (s *serverDraft) readAddress() {
 	for name, variable := range original.AsTable(s.entry["env_http_headers"]) {
 		s.Headers[name] = s.translate(reference(fmt.Sprint(variable)))
 	}
-	if s.KeyEnv = s.entry.Text("bearer_token_env_var"); s.KeyEnv != "" {
+	s.KeyEnv = s.entry.Text("bearer_token_env_var")
+	if s.KeyEnv != "" {
 		s.require(s.KeyEnv)
 	}
 	headers := row{}

@@ -134,7 +134,8 @@ func (l *listener) receive(u telegram.Update) (incoming, bool) {
 		return incoming{}, false
 	}
 	in := newIncoming(l.home, u.ID, m)
-	if in.Edited = u.Edited != nil; in.Edited { // it is too late to be a command or an approval
+	in.Edited = u.Edited != nil
+	if in.Edited { // it is too late to be a command or an approval
 		return in, in.Text != "" && !isCommand(in.Text)
 	}
 	c := l.chats[in.Chat]

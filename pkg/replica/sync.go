@@ -76,7 +76,8 @@ func (s *syncer) sync() error {
 		if err := s.merge(theirs); err != nil || s.query("rev-parse", "--verify", "HEAD") == theirs {
 			return err
 		}
-		if _, err = s.git("push", "--quiet", "--set-upstream", remoteName, branch); err == nil {
+		_, err = s.git("push", "--quiet", "--set-upstream", remoteName, branch)
+		if err == nil {
 			s.Pushed = true
 			break
 		}

@@ -62,7 +62,8 @@ func OpenBatch(ctx context.Context, h *home.Home, spec run.Spec, opts Options, r
 	}
 	root.spec.Source = session.SourceEach
 	root.spec.NoLearn = true
-	if err = root.open(ctx); err == nil {
+	err = root.open(ctx)
+	if err == nil {
 		err = root.model.CheckAttachments(request.Attachments)
 	}
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"hermes/pkg/agent"
 	"hermes/pkg/exit"
+	"hermes/pkg/internal/fence"
 	"hermes/pkg/internal/rule"
 	"hermes/pkg/internal/text"
 	"hermes/pkg/llm"
@@ -90,8 +91,17 @@ func (e *enforcer) correct(ctx context.Context, answer string) (string, error) {
 			}
 			return corrected, err
 		}
-		answer = corrected
+		if e.calls > calls || !dropsCode(open, answer, corrected) {
+			answer = corrected
+		}
 	}
+}
+
+// dropsCode reports whether a correction keeps to a rule about code by leaving the code out, as a mere apology does.
+func dropsCode(open []*breach, answer, corrected string) bool {
+	isAboutCode := func(b *breach) bool { return len(b.Code) > 0 }
+	hasCode := func(s string) bool { return fence.Code(s) != s }
+	return slices.ContainsFunc(open, isAboutCode) && hasCode(answer) && !hasCode(corrected)
 }
 
 // giveUp returns the error for the binding rules among those that are still broken, and warns of the others.

@@ -59,7 +59,8 @@ func recorded(tools []agent.Tool, wrap func(ctx context.Context, run func())) []
 		if !t.ReadOnly {
 			tools[i].Run = func(ctx context.Context, args json.RawMessage) (result string, err error) {
 				wrap(ctx, func() {
-					if err = context.Cause(ctx); err == nil { // the snapshot may have been interrupted
+					err = context.Cause(ctx)
+					if err == nil { // the snapshot may have been interrupted
 						result, err = t.Run(ctx, args)
 					}
 				})

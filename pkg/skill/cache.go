@@ -102,7 +102,8 @@ func mapFile(path string) *mapping {
 	if err != nil {
 		return m
 	}
-	if m.bytes, err = syscall.Mmap(int(f.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE); err == nil {
+	m.bytes, err = syscall.Mmap(int(f.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE)
+	if err == nil {
 		runtime.AddCleanup(m, func(b []byte) { _ = syscall.Munmap(b) }, m.bytes)
 	}
 	return m

@@ -124,7 +124,8 @@ func (w *blobWriter) flush() error {
 	cmd := w.cmd
 	w.cmd = nil
 	writeErr := errors.Join(w.pending.Flush(), w.stdin.Close())
-	if w.err = gitError(cmd, cmd.Wait()); w.err == nil {
+	w.err = gitError(cmd, cmd.Wait())
+	if w.err == nil {
 		w.err = writeErr
 	}
 	return w.err

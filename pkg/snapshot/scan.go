@@ -165,7 +165,8 @@ func (sc *scanner) names(dir *os.File, n, last *node) (names []string, err error
 		}
 	} else {
 		for more := []string{""}; len(more) > 0 && len(names) <= sc.maxFiles && sc.ctx.Err() == nil; {
-			if more, err = dir.Readdirnames(4096); err != nil && err != io.EOF {
+			more, err = dir.Readdirnames(4096)
+			if err != nil && err != io.EOF {
 				return nil, err
 			}
 			names = append(names, more...)

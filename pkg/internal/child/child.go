@@ -97,7 +97,8 @@ func Wait(cmd *exec.Cmd) error {
 func Run(cmd *exec.Cmd, input string) (output, remark string, err error) {
 	stdout, stderr := &Buffer{Limit: 16 << 20}, &Buffer{Limit: 8 << 10}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), stdout, stderr
-	if err = Wait(cmd); err == nil {
+	err = Wait(cmd)
+	if err == nil {
 		return stdout.String(), stderr.String(), nil
 	}
 	code := exit.Code(max(1, cmd.ProcessState.ExitCode()))

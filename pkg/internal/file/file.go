@@ -128,7 +128,8 @@ func ReplaceCache(path string, data []byte) error {
 		return err
 	}
 	_, err = tmp.Write(data)
-	if err = errors.Join(err, tmp.Close()); err == nil {
+	err = errors.Join(err, tmp.Close())
+	if err == nil {
 		err = os.Rename(tmp.Name(), path)
 	}
 	if err != nil {

@@ -43,7 +43,8 @@ func (p *Prover) Prove(ctx context.Context, ref string) (err error) {
 	if err != nil {
 		return err
 	}
-	if p.runs, err = pastRuns(p.Home); err != nil || ref == "" && len(p.runs) == 0 {
+	p.runs, err = pastRuns(p.Home)
+	if err != nil || ref == "" && len(p.runs) == 0 {
 		return err
 	}
 	if p.scratch, err = os.MkdirTemp("", "hermes-prove-"); err != nil {

@@ -42,7 +42,8 @@ func (c *Client) endpoint() (e endpoint, err error) {
 	if expand.Err != nil {
 		return e, expand.Err
 	}
-	if e.url, err = url.Parse(address); err != nil || e.url.Scheme != "http" && e.url.Scheme != "https" {
+	e.url, err = url.Parse(address)
+	if err != nil || e.url.Scheme != "http" && e.url.Scheme != "https" {
 		return e, exit.Usage.Errorf("mcp.servers.%s.url is not an http or https address", c.name)
 	}
 	return e, nil

@@ -89,7 +89,8 @@ func adapt(to string, wanted, actual []string, unit string) (_ string, ok bool) 
 	for _, d := range lcs.DiffLines(wanted, replacement) {
 		out = append(out, actual[done:d.Start]...)
 		for _, line := range replacement[d.ReplStart:d.ReplEnd] {
-			if line, ok = reindent(line, wanted, actual, unit); !ok {
+			line, ok = reindent(line, wanted, actual, unit)
+			if !ok {
 				return "", false
 			}
 			out = append(out, line)
