@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 	"strings"
 
 	"hermes/cmd/internal/cli"
@@ -24,6 +23,7 @@ type callCmd struct {
 	Tool      string `arg:"" optional:"" help:"As hermes-mcp list names it."`
 	Arguments string `arg:"" optional:"" default:"{}" help:"A JSON object, or - for stdin."`
 
+	servers
 	clients map[string]*client.Client
 }
 
@@ -37,8 +37,15 @@ func (c *callCmd) Run(app *cli.App) (err error) {
 			server.Close()
 		}
 	}()
+	if c.Given && c.Arguments == "-" {
+		return exit.Usage.Errorf("--given and - both read stdin; give the calls on its further lines")
+	}
+	lines := stdinLines()
+	if err := c.readGiven(app, lines); err != nil {
+		return err
+	}
 	if c.Server == "" {
-		return c.callEachLine(app)
+		return c.callEachLine(app, lines)
 	}
 	if c.Arguments == "-" {
 		if c.Arguments, err = app.Stdin(callLimit); err != nil {
@@ -65,9 +72,7 @@ func (c *callCmd) Run(app *cli.App) (err error) {
 
 // callEachLine makes the call on each line of stdin and prints a line of result.
 // Servers stay up between calls, so they keep their state.
-func (c *callCmd) callEachLine(app *cli.App) (failed error) {
-	lines := bufio.NewScanner(os.Stdin)
-	lines.Buffer(nil, callLimit)
+func (c *callCmd) callEachLine(app *cli.App, lines *bufio.Scanner) (failed error) {
 	for scan(app.Context(), lines) {
 		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
 		if len(line) == 0 {
@@ -122,7 +127,7 @@ func (c *callCmd) call(app *cli.App, call mcp.Call) (result mcp.Result, err erro
 		return result, err
 	}
 	if c.clients[call.Server] == nil {
-		server, err := client.New(app.Home, app.Parent, call.Server, cli.Version)
+		server, err := c.client(app, call.Server)
 		if err != nil {
 			return result, err
 		}

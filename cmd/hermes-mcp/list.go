@@ -11,10 +11,15 @@ import (
 
 type listCmd struct {
 	Servers []string `arg:"" optional:"" name:"server" help:"By default, all."`
+
+	servers
 }
 
 func (c *listCmd) Run(app *cli.App) error {
-	tools, err := askAll(app, c.Servers, func(_ string, server *client.Client) ([]mcp.Tool, error) {
+	if err := c.readGiven(app, stdinLines()); err != nil {
+		return err
+	}
+	tools, err := askAll(app, &c.servers, c.Servers, func(_ string, server *client.Client) ([]mcp.Tool, error) {
 		return server.Tools(app.Context())
 	})
 	for _, t := range tools {
@@ -28,7 +33,7 @@ func (c *listCmd) Run(app *cli.App) error {
 }
 
 // askAll asks the named servers, or else all. It asks them at once, so that a slow one delays the list only by its own time.
-func askAll[T any](app *cli.App, names []string, ask func(name string, server *client.Client) ([]T, error)) (_ []T, failed error) {
+func askAll[T any](app *cli.App, all *servers, names []string, ask func(name string, server *client.Client) ([]T, error)) (_ []T, failed error) {
 	if names == nil {
 		names = mcp.Servers(app.Home)
 	}
@@ -38,7 +43,7 @@ func askAll[T any](app *cli.App, names []string, ask func(name string, server *c
 	answers, errs := make([][]T, len(names)), make([]error, len(names))
 	var wg sync.WaitGroup
 	for i, name := range names {
-		server, err := client.New(app.Home, app.Parent, name, cli.Version)
+		server, err := all.client(app, name)
 		if err != nil {
 			errs[i] = err
 			continue

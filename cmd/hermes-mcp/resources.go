@@ -16,7 +16,7 @@ type resourcesCmd struct {
 }
 
 func (c *resourcesCmd) Run(app *cli.App) error {
-	resources, err := askAll(app, c.Servers, func(name string, server *client.Client) ([]mcp.Resource, error) {
+	resources, err := askAll(app, &servers{}, c.Servers, func(name string, server *client.Client) ([]mcp.Resource, error) {
 		if c.Servers == nil && !(mcp.Tool{Server: name, Name: mcp.ListResources}).Included(app.Home) {
 			return nil, nil
 		}

@@ -103,6 +103,9 @@ func (m *Message) AddOutput(command, output string) {
 	m.addData(fmt.Sprintf("my command %q", command), output)
 }
 
+// AddLink adds the address of something that the user points to, marked as data.
+func (m *Message) AddLink(address string) { m.addData("a link that I attached", address) }
+
 // addData uses a fence that the data cannot close, so that it stays verbatim.
 // Tags would do for large models, but small ones answer by repeating them.
 func (m *Message) addData(source, data string) {
@@ -144,6 +147,11 @@ func (m *Message) Attach(h *home.Home, path string) error {
 	if err != nil {
 		return exit.Usage.Errorf("%w", err)
 	}
+	return m.AttachData(h, path, b)
+}
+
+// AttachData is Attach for content that has been read already, such as an editor's buffer.
+func (m *Message) AttachData(h *home.Home, path string, b []byte) error {
 	kind := http.DetectContentType(b)
 	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf"}, kind) {
 		s, err := decodeInput(h, b, path)

@@ -248,7 +248,7 @@ func (s *Session) openAgent(ctx context.Context) (err error) {
 	}
 	// The frozen prompt stays, unless this run has asked for other tools, no memory, another role or another audience.
 	sameName := func(old llm.Tool, t agent.Tool) bool { return old.Name == t.Name }
-	choseTools := s.spec.Tools != nil || s.opts.Tools != nil
+	choseTools := s.spec.Tools != nil || s.opts.Tools != nil || s.opts.MCPServers != nil
 	otherAudience := strings.Contains(s.agent.System, prompt.Audience(s.statusMatters()))
 	if choseTools && !slices.EqualFunc(s.agent.Offered, s.agent.Tools, sameName) || !s.record.MayRead() || s.roleChanged() || otherAudience {
 		s.agent.Refresh()

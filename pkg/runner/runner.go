@@ -19,6 +19,7 @@ import (
 	"hermes/pkg/internal/rule"
 	"hermes/pkg/llm"
 	"hermes/pkg/llm/provider"
+	"hermes/pkg/mcp"
 	"hermes/pkg/memory"
 	"hermes/pkg/outside"
 	"hermes/pkg/policy"
@@ -43,6 +44,9 @@ type Options struct {
 	// the same name. Policy and hooks apply to them as to the others. With
 	// agent.ShowImage and agent.ShowDiff, a tool adds an image or a diff to its result.
 	Tools []agent.Tool
+
+	// MCPServers are used, by name, beside those in the settings. Delegates do not get them.
+	MCPServers map[string]mcp.GivenServer
 
 	// Ask puts a question to the user. If it is nil, questions go to the user of
 	// the parent run; without one, a call that needs approval is refused.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hermes/pkg/agent"
+	"hermes/pkg/mcp"
 	"hermes/pkg/run"
 	"hermes/pkg/session"
 	"hermes/pkg/shell"
@@ -15,7 +16,7 @@ import (
 	"hermes/pkg/tool/delegate"
 	"hermes/pkg/tool/fail"
 	"hermes/pkg/tool/files"
-	"hermes/pkg/tool/mcp"
+	mcptool "hermes/pkg/tool/mcp"
 	"hermes/pkg/tool/memory"
 	"hermes/pkg/tool/recall"
 	"hermes/pkg/tool/terminal"
@@ -58,7 +59,7 @@ func (s *Session) tools(ctx context.Context) []agent.Tool {
 		tools = append(tools, recorded([]agent.Tool{tool}, s.delegating)...)
 	}
 	tools = slices.DeleteFunc(tools, func(t agent.Tool) bool { return !s.record.MayUse(t.Name) })
-	servers := &mcp.Servers{Home: h, Run: s.record, Guard: s.policy}
+	servers := &mcptool.Servers{Home: h, Run: s.record, Guard: s.policy, Given: mcp.Add(h, s.opts.MCPServers)}
 	s.closers = append(s.closers, servers.Close)
 	programs := slices.Concat(toolbox.New(h, s.record, s.localDir), servers.Tools(ctx, s.log.last(session.TypePrompt).Tools))
 	tools = append(tools, recorded(programs, s.locally)...)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -32,6 +33,9 @@ const (
 // A Client connects to its server when it is first used, and again after a
 // failure. It is not safe for concurrent use.
 type Client struct {
+	// Given says that the server is an mcp.GivenServer, and not from config.toml.
+	Given bool
+
 	home     *home.Home
 	run      *run.Record
 	name     string
@@ -124,6 +128,9 @@ func (c *Client) fail(err error) error {
 		err = *why
 	}
 	c.Close()
+	if failed, ok := errors.AsType[*url.Error](err); ok && c.Given {
+		err = failed.Err // without the address, whose path may be a key
+	}
 	if c.stderr != nil && c.stderr.String() != "" {
 		err = fmt.Errorf("%w; it said: %s", err, text.Excerpt(text.Tail(c.home.Redact(c.stderr.String()), 400), 400))
 	}

@@ -27,9 +27,13 @@ type endpoint struct {
 
 func (c *Client) endpoint() (e endpoint, err error) {
 	expand := variables.Expander{Home: c.home}
+	fill := expand.Value
+	if c.Given {
+		fill = func(value string, _ bool) string { return value }
+	}
 	e.header = http.Header{}
 	for name, value := range c.settings.Headers {
-		e.header.Set(name, expand.Value(value, home.SoundsSecret(strings.ReplaceAll(name, "-", "_"))))
+		e.header.Set(name, fill(value, home.SoundsSecret(strings.ReplaceAll(name, "-", "_"))))
 	}
 	if name := c.settings.KeyEnv; name != "" {
 		key, err := c.home.NeedSecret(name)
@@ -38,7 +42,7 @@ func (c *Client) endpoint() (e endpoint, err error) {
 		}
 		e.header.Set("Authorization", "Bearer "+key)
 	}
-	address := expand.Value(c.settings.URL, false)
+	address := fill(c.settings.URL, false)
 	if expand.Err != nil {
 		return e, expand.Err
 	}
@@ -105,7 +109,7 @@ func (a *authorizer) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	if resp.StatusCode == http.StatusUnauthorized {
-		a.client.deny(exit.Usage.Errorf("Unauthorized; check mcp.servers.%s.key_env, or run %s", a.client.name, a.client.loginCommand()))
+		a.client.deny(a.client.unauthorized())
 	} else {
 		a.client.denied.Store(nil)
 	}
@@ -134,6 +138,13 @@ func (a *authorizer) send(req *http.Request, refused string) (resp *http.Respons
 	}
 	resp, err = a.next.RoundTrip(req)
 	return resp, token, err
+}
+
+func (c *Client) unauthorized() error {
+	if c.Given {
+		return exit.Usage.Errorf("Unauthorized; check its headers in the program that gave it, such as your editor")
+	}
+	return exit.Usage.Errorf("Unauthorized; check mcp.servers.%s.key_env, or run %s", c.name, c.loginCommand())
 }
 
 // deny keeps the reason why the server is closed to us, which the SDK would bury in text of its own.

@@ -23,6 +23,9 @@ import (
 
 // overStdio starts the server, and sets c.disconnect.
 func (c *Client) overStdio() (sdk.Transport, error) {
+	if c.Given {
+		return c.overPipes(c.givenCommand())
+	}
 	argv, err := shellquote.Split(c.settings.Command)
 	if err != nil || len(argv) == 0 {
 		return nil, exit.Usage.Errorf("cannot split the command %q into words", c.settings.Command)
@@ -42,6 +45,16 @@ func (c *Client) overStdio() (sdk.Transport, error) {
 		return nil, expand.Err
 	}
 	return c.overPipes(cmd)
+}
+
+func (c *Client) givenCommand() *exec.Cmd {
+	cmd := exec.CommandContext(context.Background(), c.settings.Command, c.settings.Args...)
+	cmd.Dir = c.settings.Cwd
+	cmd.Env = append(c.home.CommandEnviron(), c.run.Environ()...)
+	for name, value := range c.settings.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	return cmd
 }
 
 func (c *Client) overPipes(cmd *exec.Cmd) (sdk.Transport, error) {

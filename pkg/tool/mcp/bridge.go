@@ -6,12 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os/exec"
 	"time"
 
-	"hermes/pkg/home"
 	"hermes/pkg/internal/child"
 	"hermes/pkg/mcp"
-	"hermes/pkg/run"
 )
 
 // A bridge is one hermes-mcp call that lasts as long as the run, since servers
@@ -24,8 +23,9 @@ type bridge struct {
 	wait    func() error
 }
 
-func (b *bridge) open(h *home.Home, r *run.Record) error {
-	cmd := r.Command(context.Background(), h, "hermes-mcp", "call")
+func (b *bridge) isOpen() bool { return b.calls != nil }
+
+func (b *bridge) open(cmd *exec.Cmd, input string) error {
 	stderr := &child.Buffer{Limit: 4 << 10}
 	cmd.Stderr = stderr
 	calls, err := cmd.StdinPipe()
@@ -37,18 +37,15 @@ func (b *bridge) open(h *home.Home, r *run.Record) error {
 		return err
 	}
 	kill, err := child.Start(cmd)
-	if err == nil {
-		*b = bridge{calls, json.NewDecoder(results), stderr, kill, cmd.Wait}
+	if err != nil {
+		return err
 	}
-	return err
+	*b = bridge{calls, json.NewDecoder(results), stderr, kill, cmd.Wait}
+	_, _ = io.WriteString(calls, input) // if it has stopped, the first call says why
+	return nil
 }
 
-func (b *bridge) call(ctx context.Context, h *home.Home, r *run.Record, c mcp.Call) (result mcp.Result, err error) {
-	if b.calls == nil {
-		if err := b.open(h, r); err != nil {
-			return result, err
-		}
-	}
+func (b *bridge) call(ctx context.Context, c mcp.Call) (result mcp.Result, err error) {
 	defer context.AfterFunc(ctx, b.kill)()
 	err = json.NewEncoder(b.calls).Encode(c)
 	if err == nil {
@@ -62,7 +59,7 @@ func (b *bridge) call(ctx context.Context, h *home.Home, r *run.Record, c mcp.Ca
 }
 
 func (b *bridge) close() {
-	if b.calls == nil {
+	if !b.isOpen() {
 		return
 	}
 	defer time.AfterFunc(5*time.Second, b.kill).Stop()

@@ -33,7 +33,7 @@ func (s *Servers) catalog(ctx context.Context, retry bool) (all catalog, err err
 		}
 	}
 	if unknown != nil {
-		_, _, err = child.Run(s.Run.Command(ctx, s.Home, "hermes-mcp", append([]string{"list", "--"}, unknown...)...), "")
+		_, _, err = child.Run(s.command(ctx, "list", append([]string{"--"}, unknown...)...))
 		if ctx.Err() != nil {
 			err = errors.New("an MCP server is slow to start; hermes-mcp list waits for it")
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -28,7 +29,20 @@ type Servers struct {
 	Run   *run.Record
 	Guard agent.Guard
 
+	// Given are the servers that mcp.Add has put in Home. hermes-mcp would not find them in config.toml.
+	Given map[string]mcp.GivenServer
+
 	bridge bridge
+}
+
+// command prepares hermes-mcp, and returns what it must read first.
+func (s *Servers) command(ctx context.Context, action string, args ...string) (cmd *exec.Cmd, input string) {
+	words := []string{action}
+	if len(s.Given) > 0 {
+		line, _ := json.Marshal(s.Given) // it holds only strings
+		words, input = append(words, "--given"), string(line)+"\n"
+	}
+	return s.Run.Command(ctx, s.Home, "hermes-mcp", append(words, args...)...), input
 }
 
 // Tools returns each tool by itself if they are few, and else one that reaches
@@ -71,7 +85,12 @@ func (s *Servers) Tools(ctx context.Context, frozen []llm.Tool) []agent.Tool {
 }
 
 func (s *Servers) call(ctx context.Context, t mcp.Tool, args json.RawMessage) (string, error) {
-	result, err := s.bridge.call(ctx, s.Home, s.Run, mcp.Call{Server: t.Server, Tool: t.Name, Arguments: args})
+	if !s.bridge.isOpen() {
+		if err := s.bridge.open(s.command(context.Background(), "call")); err != nil {
+			return "", err
+		}
+	}
+	result, err := s.bridge.call(ctx, mcp.Call{Server: t.Server, Tool: t.Name, Arguments: args})
 	if err == nil && result.Failed {
 		return "", errors.New(result.FullText())
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ const (
 	name     = "todo"
 	maxItems = 200
 )
+
+var statuses = []string{"pending", "in_progress", "completed", "cancelled"}
 
 type item struct {
 	ID              any
@@ -53,7 +56,7 @@ func (l *list) update(_ context.Context, a args) (string, error) {
 		next = nil
 	}
 	for _, it := range a.Todos {
-		if !slices.Contains([]string{"", "pending", "in_progress", "completed", "cancelled"}, it.Status) {
+		if it.Status != "" && !slices.Contains(statuses, it.Status) {
 			return "", fmt.Errorf("there is no status %q", it.Status)
 		}
 		i := slices.IndexFunc(next, func(old item) bool { return it.ID != nil && fmt.Sprint(old.ID) == fmt.Sprint(it.ID) })
@@ -74,7 +77,19 @@ func (l *list) update(_ context.Context, a args) (string, error) {
 func (l *list) String() string {
 	var b strings.Builder
 	for _, it := range *l {
-		fmt.Fprintf(&b, "[%s] %s\n", it.Status, it.Content)
+		fmt.Fprintf(&b, "[%s] %s\n", it.Status, strings.Join(strings.Fields(it.Content), " "))
 	}
 	return b.String()
+}
+
+// Items yields the status and the text of each item in a result of the tool.
+func Items(result string) iter.Seq2[string, string] {
+	return func(yield func(status, content string) bool) {
+		for line := range strings.Lines(result) {
+			status, content, _ := strings.Cut(strings.TrimPrefix(line, "["), "] ")
+			if slices.Contains(statuses, status) && !yield(status, strings.TrimSpace(content)) {
+				return
+			}
+		}
+	}
 }
