@@ -48,6 +48,11 @@ func (c *reportCmd) Run(app *cli.App) error {
 }
 
 func (c *reportCmd) writePage(app *cli.App, r *report.Report) error {
+	if c.HTML != "-" { // an agent's policy judges a redirection, but cannot see what a flag writes
+		if err := app.Parent.UserOnly("--html with a file"); err != nil {
+			return err
+		}
+	}
 	page, err := r.HTML(app.Home, app.Parent)
 	if err != nil {
 		return err

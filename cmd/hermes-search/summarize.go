@@ -28,7 +28,7 @@ func (g *grammar) summarize(app *cli.App, question string, hits []search.Hit) er
 		}
 	}
 	result, err := app.Parent.Spawn(app.Context(), app.Home, run.Child{
-		Spec:   run.Spec{Model: app.Home.Settings.Side.Default, Tools: []string{}, NoSession: true, NoLearn: true},
+		Spec:   run.Spec{Model: app.Home.Settings.Side.Default, Tools: []string{}, NoSession: true, NoLearn: true, NoRules: app.Parent == nil},
 		Prompt: share.Prompt("search-summary", "question", question, "today", day(app.Home.Now()), "excerpts", excerpts.String()),
 	})
 	if err != nil {

@@ -104,6 +104,9 @@ func (a *Agent) Correct(ctx context.Context, complaint string) (string, error) {
 	return a.work(ctx)
 }
 
+// HasRepliesLeft reports whether the turn can ask for n more replies before it meets its cap.
+func (a *Agent) HasRepliesLeft(n int) bool { return a.budget().allowStep(a.steps+n) == nil }
+
 func (a *Agent) work(ctx context.Context) (string, error) {
 	var failed *Check // the latest
 	for failures := 0; ; {

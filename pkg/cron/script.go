@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"hermes/pkg/home"
 	"hermes/pkg/internal/outcome"
 	"hermes/pkg/job"
@@ -35,7 +37,7 @@ func proposeScript(h *home.Home, j *job.Job) error {
 		}
 		routines = append(routines, routineOf(h, r.Session))
 		latest, this := routines[0], routines[len(routines)-1]
-		if this.commands == nil || this.request != latest.request || !slices.Equal(this.commands, latest.commands) {
+		if this.script() == "" || this.request != latest.request || !slices.Equal(this.commands, latest.commands) {
 			return nil
 		}
 		if len(routines) == sameRuns {
@@ -102,7 +104,7 @@ func (r *routine) add(calls []llm.ToolCall) bool {
 		case call.Name != "terminal", inBackground, strings.Contains(args.Command, "[secret:"):
 			return false
 		case args.Workdir != "":
-			r.commands = append(r.commands, "(cd "+shell.Quote(args.Workdir)+" || exit\n"+args.Command+"\n)")
+			r.commands = append(r.commands, "(cd "+shell.Quote(args.Workdir)+" && { "+args.Command+"\n})")
 		default:
 			r.commands = append(r.commands, strings.TrimSpace(args.Command))
 		}
@@ -110,15 +112,48 @@ func (r *routine) add(calls []llm.ToolCall) bool {
 	return true
 }
 
-// script stops at the first command that fails.
+// script returns the commands as one, which stops at the first that fails, or "" if they cannot be joined.
+// Each of the agent's commands had a shell of its own, and passed on only its folder and its exports.
 func (r routine) script() string {
-	steps := slices.Clone(r.commands)
-	for i, command := range steps {
-		if len(steps) > 1 && strings.ContainsAny(command, ";&|#\n") {
-			steps[i] = "{ " + command + "\n}"
+	if len(r.commands) == 1 {
+		return r.commands[0]
+	}
+	var steps []string
+	for _, command := range r.commands {
+		passesOn := uses(command, "cd", "pushd", "popd", "export", "declare", "unset", "source", ".", "eval")
+		altersShell := uses(command, "exit", "exec", "set", "shopt", "trap", "umask")
+		switch {
+		case passesOn && altersShell:
+			return ""
+		case !altersShell && !strings.ContainsAny(command, ";&|#=\n"):
+			steps = append(steps, command)
+		case passesOn:
+			steps = append(steps, "{ "+command+"\n}")
+		default:
+			steps = append(steps, "( "+command+"\n)")
 		}
 	}
 	return strings.Join(steps, " &&\n")
+}
+
+// uses reports whether a command runs one of the shell's builtins, or cannot be parsed.
+func uses(command string, builtins ...string) bool {
+	parsed, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil {
+		return true
+	}
+	for node := range syntax.Preorder(parsed) {
+		name := ""
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+			name = call.Args[0].Lit()
+		} else if declaration, ok := node.(*syntax.DeclClause); ok {
+			name = declaration.Variant.Value
+		}
+		if slices.Contains(builtins, name) {
+			return true
+		}
+	}
+	return false
 }
 
 func propose(h *home.Home, j *job.Job, r routine) error {

@@ -78,7 +78,7 @@ func (im *importer) serversIn(path string, settings row) (found bool, err error)
 			im.skip("the MCP servers of the project %s (%s): import again in that folder", dir, strings.Join(slices.Sorted(maps.Keys(own)), ", "))
 		}
 	}
-	if from.denied, err = im.claudeDenies(path); err != nil {
+	if from.denied, from.asked, err = im.claudeRules(path); err != nil {
 		return false, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
@@ -107,13 +107,13 @@ func projectOf(path string) string {
 	return dir
 }
 
-// claudeDenies returns Claude Code's deny rules, if path is one of its files. It keeps them apart from the servers.
-func (im *importer) claudeDenies(path string) (rules []string, err error) {
+// claudeRules returns Claude Code's deny and ask rules, if path is one of its files. It keeps them apart from the servers.
+func (im *importer) claudeRules(path string) (deny, ask []string, err error) {
 	project := "."
 	if name := filepath.Base(path); name == ".mcp.json" {
 		project = filepath.Dir(path)
 	} else if name != ".claude.json" {
-		return nil, nil
+		return nil, nil, nil
 	}
 	for _, place := range []string{
 		filepath.Join(claudeDir(), "settings.json"),
@@ -122,9 +122,10 @@ func (im *importer) claudeDenies(path string) (rules []string, err error) {
 	} {
 		settings, err := im.readSettings(place)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
+			return nil, nil, err
 		}
-		rules = append(rules, settings.Texts("permissions.deny")...)
+		deny = append(deny, settings.Texts("permissions.deny")...)
+		ask = append(ask, settings.Texts("permissions.ask")...)
 	}
-	return rules, nil
+	return deny, ask, nil
 }

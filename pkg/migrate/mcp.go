@@ -24,7 +24,7 @@ var serverKeys = strings.Fields(`command args cwd env env_vars url httpUrl serve
 type dialect struct {
 	isOriginal, isGemini bool
 	project              string   // the folder, if the file belongs to one
-	denied               []string // rules such as mcp__SERVER__TOOL
+	denied, asked        []string // rules such as mcp__SERVER__TOOL
 }
 
 // A serverDraft is one entry on its way to config.toml.
@@ -201,6 +201,14 @@ func (s *serverDraft) readLimits() {
 			s.Exclude = append(s.Exclude, tool)
 		} else if rule == "mcp__"+s.name || rule == "mcp__*" {
 			s.Exclude = append(s.Exclude, "*")
+		}
+	}
+	for _, rule := range s.asked {
+		if rule == "mcp__"+s.name || rule == "mcp__*" {
+			rule = "mcp__" + s.name + "__*"
+		}
+		if strings.HasPrefix(rule, "mcp__"+s.name+"__") {
+			s.skip("an ask rule for the MCP server %s: add %q to policy.ask, or those calls need no approval", s.name, rule)
 		}
 	}
 	if unit := s.timeoutUnit(); unit != "" && s.entry.Text("timeout") != "" {

@@ -21,6 +21,8 @@ type rule struct {
 
 type rules []rule
 
+const curlyQuotes = "“”‘’„«"
+
 // parseRules refuses a rule that could never match, since the user would mistake it for a safeguard.
 func parseRules(h *home.Home, sources []string) (rules, error) {
 	var parsed rules
@@ -31,6 +33,8 @@ func parseRules(h *home.Home, sources []string) (rules, error) {
 		switch word := !strings.ContainsAny(tool, " \t/"); {
 		case s == "" || word && open && (!closed || tool == "" || strings.TrimSpace(pattern) == ""):
 			return nil, exit.Usage.Errorf("%q is not a rule; write TOOL, TOOL(PATTERN) or a command", source)
+		case strings.IndexAny(s, curlyQuotes) == 0, word && open && strings.IndexAny(pattern, curlyQuotes) == 0:
+			return nil, exit.Usage.Errorf("the rule %s is in curly quotation marks, which are no quotes to a shell or to YAML; use straight ones", source)
 		case strings.Contains(strings.Fields(tool + " .")[0], ","), isList(s, word && open):
 			return nil, exit.Usage.Errorf("%q is a list; give each rule by itself, or write terminal(PATTERN) for a command with a comma", source)
 		case word && open && !strings.Contains(tool, "*") && !toolname.Reserved(tool) && !slices.Contains(toolname.Toolbox(h), tool):

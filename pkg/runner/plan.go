@@ -34,6 +34,11 @@ func (s *Session) modeNotes() (notes []string) {
 // changeNothing are the tools that leave the world as it is, although their calls cannot run side by side.
 var changeNothing = []string{"todo", "clarify", "skills_list", "skill_view"}
 
+func (s *Session) mayChange(call llm.ToolCall) bool {
+	onlyReads := func(t agent.Tool) bool { return t.Name == call.Name && t.ReadOnly }
+	return !slices.Contains(changeNothing, call.Name) && !slices.ContainsFunc(s.agent.Tools, onlyReads)
+}
+
 // A planGuard keeps a turn in plan mode from changing anything. The tools stay on offer, so that the provider's cache stays good.
 type planGuard struct {
 	agent.Guard
@@ -42,13 +47,12 @@ type planGuard struct {
 
 func (g planGuard) Before(ctx context.Context, call llm.ToolCall) error {
 	s := g.session
-	onlyReads := func(t agent.Tool) bool { return t.Name == call.Name && t.ReadOnly }
 	switch {
 	case call.Name == "terminal": // no rule can tell what a command does, but the sandbox can
 		if err := s.shell.OnlyRead(s.spec.Plan); err != nil {
 			return fmt.Errorf("refused: no command runs in plan mode, since %w; use read_file and search_files", err)
 		}
-	case s.spec.Plan && !slices.Contains(changeNothing, call.Name) && !slices.ContainsFunc(s.agent.Tools, onlyReads):
+	case s.spec.Plan && s.mayChange(call):
 		return errors.New(share.Prompt("plan-refused"))
 	}
 	return g.Guard.Before(ctx, call)

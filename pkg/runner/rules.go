@@ -17,8 +17,12 @@ import (
 	"hermes/share"
 )
 
-// maxCorrections is how often the model is told of the same rule in one turn.
-const maxCorrections = 3
+const (
+	// maxCorrections is how often the model is told of the same rule in one turn.
+	maxCorrections = 3
+	// spareReplies must be left under --max-turns for a learned rule to hold up a call.
+	spareReplies = 5
+)
 
 // loadRules reads the rules anew, so that an edit holds from the next turn on.
 func (s *Session) loadRules() (err error) {
@@ -37,7 +41,7 @@ type enforcer struct {
 	*Session
 	request  string // the user's words, with what they have said since
 	breaches []*breach
-	calls    int // that the rules have let through
+	changes  int // calls that have run, and may have changed something
 }
 
 // turnUnderRules is the agent's Turn, with the rules enforced.
@@ -79,19 +83,21 @@ func (e *enforcer) correct(ctx context.Context, answer string) (string, error) {
 			b.told++
 			complaints = append(complaints, b.complaint())
 		}
-		calls := e.calls
+		changes, hadRefusals := e.changes, e.policy.Refusals() != nil
 		corrected, err := e.agent.Correct(ctx, share.Prompt("rule-correct", "breaches", strings.Join(complaints, "\n\n")))
-		if err != nil {
-			// If nothing has been done since, the work is as good as it would be without rules.
-			if e.calls == calls && !errors.Is(ctx.Err(), context.Canceled) && !slices.ContainsFunc(open, (*breach).isBinding) {
-				return answer, e.giveUp(open...)
-			}
+		onlyLearned := !slices.ContainsFunc(open, (*breach).isBinding)
+		if onlyLearned && !hadRefusals { // the work was done without the refused call
+			e.policy.ResetRefusals()
+		}
+		switch unchanged := e.changes == changes; {
+		case err != nil && onlyLearned && unchanged && !errors.Is(ctx.Err(), context.Canceled):
+			return answer, e.giveUp(open...) // which is as good as it would be without rules
+		case err != nil:
 			for _, b := range open {
 				b.outcome = rule.Broken
 			}
 			return corrected, err
-		}
-		if e.calls > calls || !dropsCode(open, answer, corrected) {
+		case !unchanged || !dropsCode(open, answer, corrected):
 			answer = corrected
 		}
 	}
@@ -125,10 +131,17 @@ type ruleGuard struct {
 }
 
 func (g ruleGuard) Before(ctx context.Context, call llm.ToolCall) error {
-	if err := g.session.enforcer.judgeCall(ctx, call); err != nil {
+	e := g.session.enforcer
+	if err := e.judgeCall(ctx, call); err != nil {
 		return err
 	}
-	return g.Guard.Before(ctx, call)
+	if err := g.Guard.Before(ctx, call); err != nil {
+		return err
+	}
+	if g.session.mayChange(call) && call.Name != "report_failure" {
+		e.changes++
+	}
+	return nil
 }
 
 func (e *enforcer) judgeCall(ctx context.Context, call llm.ToolCall) error {
@@ -140,10 +153,10 @@ func (e *enforcer) judgeCall(ctx context.Context, call llm.ToolCall) error {
 		if denied == "" {
 			continue
 		}
-		b := e.note(ctx, r, []rule.Fault{{Found: denied, Line: denied, Complaint: denied}})
+		b := e.note(ctx, r, []rule.Fault{{Found: denied, Complaint: denied}})
 		switch {
 		case b.isSetAside():
-		case b.told < maxCorrections:
+		case b.told < maxCorrections && (b.isBinding() || e.agent.HasRepliesLeft(spareReplies)):
 			b.told++
 			return errors.New(share.Prompt("rule-refused", "rule", r.Words()))
 		case b.isBinding():
@@ -152,7 +165,6 @@ func (e *enforcer) judgeCall(ctx context.Context, call llm.ToolCall) error {
 			_ = e.giveUp(b) // which only warns, and lets the call run
 		}
 	}
-	e.calls++
 	return nil
 }
 

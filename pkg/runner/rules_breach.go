@@ -84,17 +84,14 @@ func (e *enforcer) newBreach(r *rule.Rule) *breach {
 	return b
 }
 
-// isOverridden reports whether the request plainly asks for what breaks the rule. That is so if the model
-// has written just what the request spells out. Otherwise it costs a request, which is made once the model insists.
+// isOverridden reports whether the request plainly asks for what breaks the rule. To judge that costs a
+// request, which is made once: when the model insists, or at once if the request names what was found.
 func (e *enforcer) isOverridden(ctx context.Context, b *breach) bool {
 	if e.isDelegate() || e.spec.Untrusted { // those words are not the user's
 		return false
 	}
-	isOwnIdea := func(f rule.Fault) bool { return len(strings.Fields(f.Line)) < 2 || !words.Contains(e.request, f.Line) }
-	if !slices.ContainsFunc(b.faults, isOwnIdea) {
-		return true
-	}
-	if b.told == 0 || b.judged {
+	isNamed := func(f rule.Fault) bool { return words.Contains(e.request, f.Found) }
+	if b.judged || b.told == 0 && !slices.ContainsFunc(b.faults, isNamed) {
 		return false
 	}
 	b.judged = true

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"hermes/pkg/internal/fence"
@@ -41,9 +42,11 @@ func (e *enforcer) judgeWork(ctx context.Context, answer string) (open []*breach
 	return open, nil
 }
 
-// judgeText judges what will be printed. --schema and --code dictate the form of an answer, so no rule can require another.
+// judgeText judges what will be printed. --schema and --code dictate the form of an
+// answer, and so does the marker with which a job stays silent, so no rule can require another.
 func (e *enforcer) judgeText(r *rule.Rule, work rule.Work) []rule.Fault {
-	if len(r.Files)+len(r.Code) > 0 || e.spec.Schema == "" && !e.spec.Code {
+	isDictated := e.spec.Schema != "" || e.spec.Code || e.spec.Job != "" && strings.Contains(work.Answer, "[SILENT]")
+	if len(r.Files)+len(r.Code) > 0 || !isDictated {
 		return r.Judge(work)
 	}
 	if e.spec.Code {
@@ -59,7 +62,7 @@ func coversFiles(r *rule.Rule) bool { return len(r.Files) > 0 }
 
 // addedLines returns what the turn has added to the files that some rule covers.
 func (e *enforcer) addedLines(rules []*rule.Rule) map[string]string {
-	if !slices.ContainsFunc(rules, coversFiles) || e.calls == 0 {
+	if !slices.ContainsFunc(rules, coversFiles) || e.changes == 0 {
 		return nil
 	}
 	added, err := e.recorder.Added(func(path string) bool {

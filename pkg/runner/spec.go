@@ -35,6 +35,8 @@ func Validate(h *home.Home, parent *run.Record, spec run.Spec) error {
 		return exit.Usage.Errorf("give only one of --continue, --resume and --name")
 	case spec.Code && spec.Schema != "":
 		return exit.Usage.Errorf("--code and --schema both say what is printed; give one of them")
+	case h.Redact(spec.Name) != spec.Name:
+		return exit.Usage.Errorf("--name holds the value of a secret, and names are logged")
 	case len(spec.Name) > maxNameLength:
 		return exit.Usage.Errorf("--name is longer than the limit of %d bytes", maxNameLength)
 	}

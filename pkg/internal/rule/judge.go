@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -22,7 +23,6 @@ type Work struct {
 // A Fault is one place in which work breaks a rule.
 type Fault struct {
 	Found     string // the offending text; empty if something is missing instead
-	Line      string // the line that it stands in, or the whole command
 	Complaint string
 }
 
@@ -46,15 +46,26 @@ func (r *Rule) Judge(w Work) (faults []Fault) {
 }
 
 func (r *Rule) coversLanguage(language string) bool {
-	return slices.ContainsFunc(r.Code, func(name string) bool { return name == "all" || strings.EqualFold(name, language) })
+	return slices.ContainsFunc(r.Code, func(name string) bool { return name == "all" || usualName(name) == usualName(language) })
+}
+
+// usualName gives one name for the labels that a language has on code blocks.
+func usualName(label string) string {
+	label = strings.ToLower(label)
+	usual := map[string]string{
+		"py": "python", "python3": "python", "js": "javascript", "jsx": "javascript", "ts": "typescript", "tsx": "typescript",
+		"bash": "sh", "shell": "sh", "zsh": "sh", "golang": "go", "rs": "rust", "rb": "ruby", "yml": "yaml",
+		"c++": "cpp", "c#": "csharp", "cs": "csharp", "kt": "kotlin", "md": "markdown",
+	}
+	return cmp.Or(usual[label], label)
 }
 
 // judge returns the faults in s, which is called where in the complaints.
 func (r *Rule) judge(where, s string) (faults []Fault) {
 	s = strings.ReplaceAll(s, "\r\n", "\n")
 	add := func(prompt string, at span, pairs ...string) {
-		f := Fault{Found: s[at.start:at.end], Line: at.line(s)}
-		pairs = append(pairs, "where", where, "found", text.Excerpt(f.Found, 200), "line", text.Excerpt(f.Line, 200))
+		f := Fault{Found: s[at.start:at.end]}
+		pairs = append(pairs, "where", where, "found", text.Excerpt(f.Found, 200), "line", text.Excerpt(at.line(s), 200))
 		f.Complaint = share.Prompt(prompt, pairs...)
 		if len(faults) < maxFaults && !slices.ContainsFunc(faults, func(old Fault) bool { return old.Complaint == f.Complaint }) {
 			faults = append(faults, f)

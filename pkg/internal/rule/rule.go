@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -56,9 +58,17 @@ func Path(name string) string { return path.Join(Dir, name+".md") }
 
 // Load returns the home's rules. Its error names the file and the line of each that cannot be read.
 func Load(h *home.Home) (rules []*Rule, err error) {
-	names, err := file.Names(h.Path(Dir), ".md")
-	for _, name := range names {
-		if name == "README" {
+	entries, err := os.ReadDir(h.Path(Dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, e := range entries {
+		name, isRule := strings.CutSuffix(e.Name(), ".md")
+		if name == "README" || e.Name()[0] == '.' || file.IsDebris(e.Name()) {
+			continue
+		}
+		if !isRule || e.IsDir() {
+			h.Warnf("%s is not enforced; a rule is a file NAME.md, directly in %s/", h.Path(Dir, e.Name()), Dir)
 			continue
 		}
 		r, readErr := read(h, name)
@@ -87,6 +97,12 @@ func Parse(h *home.Home, name, source string) (*Rule, error) {
 	doc, err := frontmatter.Split(source)
 	if err != nil {
 		return nil, exit.Usage.Errorf("%s:1: %w", where, err)
+	}
+	if doc.Open == "" && regexp.MustCompile(`(?m)^\s*(deny|forbid|require|each|check):`).MatchString(source) {
+		return nil, exit.Usage.Errorf("%s:1: a rule begins with its keys between two --- lines", where)
+	}
+	if strings.Contains(doc.YAML, "files: *") { // YAML reserves the star
+		doc = doc.Verbatim("files")
 	}
 	pairs, err := doc.Verbatim("check").Pairs(where, "forbid: 'TODO'")
 	if err != nil {
@@ -141,8 +157,14 @@ func (r *Rule) compile(h *home.Home) (key string, why error) {
 
 // compilePattern lets ^ and $ match at each line, as they do in grep.
 func compilePattern(pattern string) (*regexp.Regexp, error) {
-	if pattern == "" {
+	pattern = strings.TrimRight(pattern, "\n\u00a0") // the end of a YAML block, or a paste's no-break space
+	switch {
+	case pattern == "":
 		return nil, nil
+	case strings.Contains(pattern, "\b"):
+		return nil, errors.New(`in double quotes, \b is a backspace; use single quotes`)
+	case regexp.MustCompile(`^[“‘„«].+[”’“»]$`).MatchString(pattern):
+		return nil, errors.New("it is in curly quotation marks; use straight ones, or if they are part of the pattern, put it in parentheses")
 	}
 	if _, err := regexp.Compile(pattern); err != nil { // so that the message quotes what was written
 		return nil, err
@@ -158,10 +180,18 @@ func (r *Rule) JudgesText() bool { return r.forbid != nil || r.require != nil ||
 
 // Applies reports whether the rule holds for a request that is made in the folder dir.
 func (r *Rule) Applies(request, dir string) bool {
-	if r.Project != "" && !project.Contains(r.Project, dir) {
+	if r.Project != "" && !r.isFor(dir) {
 		return false
 	}
 	return len(r.When) == 0 || slices.ContainsFunc(r.When, func(word string) bool { return hasWord(request, word) })
+}
+
+// isFor reports whether dir is in the rule's project, which is given by its name or its path.
+func (r *Rule) isFor(dir string) bool {
+	if top := home.Expand(r.Project); path.IsAbs(top) {
+		return home.Within(file.Resolve(dir), file.Resolve(top))
+	}
+	return project.Contains(r.Project, dir)
 }
 
 // hasWord finds other forms of a word too, such as "reviews" for "review".
@@ -172,11 +202,26 @@ func hasWord(request, word string) bool {
 
 // CoversFile reports whether the absolute path is one of the rule's files.
 func (r *Rule) CoversFile(name string) bool {
-	return slices.ContainsFunc(r.Files, func(pattern string) bool {
-		pattern = path.Clean(home.Expand(pattern))
-		if !path.IsAbs(pattern) {
-			pattern = "/**/" + pattern
+	for _, item := range r.Files {
+		patterns := []string{item}
+		if !strings.Contains(item, "{") {
+			patterns = append(patterns, strings.Fields(strings.ReplaceAll(item, ",", " "))...)
 		}
-		return doublestar.MatchUnvalidated(pattern, name)
-	})
+		if slices.ContainsFunc(patterns, func(pattern string) bool { return matchesFile(pattern, name) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// matchesFile takes a folder for all that is in it, and ".py" for "*.py".
+func matchesFile(pattern, name string) bool {
+	pattern = path.Clean(home.Expand(pattern))
+	if pattern == path.Ext(name) {
+		return true
+	}
+	if !path.IsAbs(pattern) {
+		pattern = "/**/" + pattern
+	}
+	return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
 }
