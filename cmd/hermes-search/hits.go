@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -106,7 +107,7 @@ func heading(app *cli.App, h search.Hit) string {
 		rel, _ := filepath.Rel(app.Home.Dir, h.Path)
 		return paint(tty.Cyan, rel)
 	}
-	return paint(tty.Cyan, h.Session) + "  " + paint("", strings.TrimSpace(day(h.Time)+"  "+h.Source+"  "+h.Folder))
+	return paint(tty.Cyan, h.Session) + "  " + paint("", strings.TrimSpace(day(h.Time)+"  "+cmp.Or(h.Origin, h.Source)+"  "+h.Folder))
 }
 
 func hitLine(h search.Hit) string {

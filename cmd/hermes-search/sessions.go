@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -31,7 +32,7 @@ func (g *grammar) list(app *cli.App, s *search.Searcher) error {
 		case g.Files:
 			b.WriteString(paint("", c.Path) + "\n")
 		case tty.Stdout.Is():
-			id, rest, _ := strings.Cut(clip(fmt.Sprintf("%s  %s  %-5s  %s", c.ID, day(c.Time), c.Source, about)), " ")
+			id, rest, _ := strings.Cut(clip(fmt.Sprintf("%s  %s  %-5s  %s", c.ID, day(c.Time), cmp.Or(c.Origin, c.Source), about)), " ")
 			b.WriteString(paint(tty.Cyan, id) + " " + paint("", rest) + "\n")
 		default:
 			fmt.Fprintf(&b, "%s\t%s\t%s\t%s\n", c.ID, day(c.Time), c.Source, about)
@@ -59,7 +60,7 @@ func (g *grammar) show(app *cli.App, s *search.Searcher) error {
 }
 
 func summary(c *search.Session) string {
-	return strings.Join(strings.Fields(fmt.Sprint(day(c.Time), " ", c.Source, " ", c.Folder, " ", c.Title)), " ")
+	return strings.Join(strings.Fields(fmt.Sprint(day(c.Time), " ", c.Source, " ", c.Origin, " ", c.Folder, " ", c.Title)), " ")
 }
 
 func label(m search.Message) string {

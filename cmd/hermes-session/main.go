@@ -14,21 +14,23 @@ import (
 	"hermes/pkg/snapshot"
 )
 
-const description = `See what the agent did to your files and take it back; steer a session, or fork it.
+const description = `See what the agent did to your files and take it back; steer, fork or import sessions.
 SESSION is an id or a name; by default, your last conversation in this folder.
 
   hermes-session diff
   hermes-session undo
-  hermes-session say nightly 'leave the docs alone'`
+  hermes-session say nightly 'leave the docs alone'
+  hermes-session import claude --learn`
 
 type grammar struct {
-	Diff  diffCmd  `cmd:"" help:"Print what the session changed."`
-	Turns turnsCmd `cmd:"" help:"List the turns that changed files."`
-	Undo  undoCmd  `cmd:"" help:"Take back the last turn's changes, and keep later edits."`
-	Redo  redoCmd  `cmd:"" help:"Take back the last undo."`
-	Fork  forkCmd  `cmd:"" help:"Begin a new session from a copy of one, and print its id."`
-	Say   sayCmd   `cmd:"" help:"Tell a session something while it works."`
-	Prune pruneCmd `cmd:"" help:"Delete the snapshots that are too old or too many."`
+	Diff   diffCmd   `cmd:"" help:"Print what the session changed."`
+	Turns  turnsCmd  `cmd:"" help:"List the turns that changed files."`
+	Undo   undoCmd   `cmd:"" help:"Take back the last turn's changes, and keep later edits."`
+	Redo   redoCmd   `cmd:"" help:"Take back the last undo."`
+	Fork   forkCmd   `cmd:"" help:"Begin a new session from a copy of one, and print its id."`
+	Say    sayCmd    `cmd:"" help:"Tell a session something while it works."`
+	Import importCmd `cmd:"" help:"Copy the conversations of Claude Code, Codex or pi."`
+	Prune  pruneCmd  `cmd:"" help:"Delete the snapshots that are too old or too many."`
 	cli.Globals
 }
 

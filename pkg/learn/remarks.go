@@ -49,6 +49,10 @@ func (c *consolidation) gather(dir string) (groups []*group, err error) {
 		if info, err := os.Stat(path); err != nil || info.ModTime().Before(since) {
 			continue
 		}
+		// Another agent's conversations are read only when the user asks, having been told the cost.
+		if header, err := session.Header(c.home, path); err == nil && header.Origin != "" {
+			continue
+		}
 		ep, err := evidence.Read(c.home, path)
 		if err != nil {
 			c.home.Warnf("skipped a session: %v", err)

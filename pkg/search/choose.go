@@ -95,6 +95,10 @@ func (c *chooser) take(next candidate) (bool, error) {
 	}
 	hit := c.hit(f, row, p, marks)
 	hit.Score = math.Round(float64(next.score)*1e4) / 1e4
+	if hit.Source == session.SourceImport {
+		header, _ := session.Header(c.Home, hit.Path) // the log has just been read
+		hit.Origin, hit.OriginID = header.Origin, header.OriginID
+	}
 	if hit.Kind == Sessions {
 		radius := uint32(min(c.req.Context, int(f.Count)))
 		hit.Before = c.context(f, next.id-min(radius, next.id-f.First), next.id)

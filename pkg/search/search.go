@@ -47,21 +47,23 @@ type Request struct {
 
 // A Hit is a message, or a paragraph of a markdown file.
 type Hit struct {
-	Kind    string    `json:"kind"`
-	Session string    `json:"session"` // empty unless Kind is Sessions
-	Path    string    `json:"path"`
-	Line    int       `json:"line"`
-	Time    time.Time `json:"time"`
-	Role    string    `json:"role"`           // user, assistant or tool; else the Kind
-	Name    string    `json:"name,omitempty"` // of the speaker or the tool
-	Source  string    `json:"source,omitempty"`
-	Folder  string    `json:"cwd,omitempty"`
-	Score   float64   `json:"score"`
-	Snippet string    `json:"snippet"`
-	Marks   [][2]int  `json:"-"` // the matches, as ranges of bytes in Snippet
-	Text    string    `json:"-"` // a longer excerpt, for a model
-	Before  []Hit     `json:"before,omitempty"`
-	After   []Hit     `json:"after,omitempty"`
+	Kind     string    `json:"kind"`
+	Session  string    `json:"session"` // empty unless Kind is Sessions
+	Path     string    `json:"path"`
+	Line     int       `json:"line"`
+	Time     time.Time `json:"time"`
+	Role     string    `json:"role"`           // user, assistant or tool; else the Kind
+	Name     string    `json:"name,omitempty"` // of the speaker or the tool
+	Source   string    `json:"source,omitempty"`
+	Origin   string    `json:"origin,omitempty"`    // the agent that the session was imported from
+	OriginID string    `json:"origin_id,omitempty"` // its id there
+	Folder   string    `json:"cwd,omitempty"`
+	Score    float64   `json:"score"`
+	Snippet  string    `json:"snippet"`
+	Marks    [][2]int  `json:"-"` // the matches, as ranges of bytes in Snippet
+	Text     string    `json:"-"` // a longer excerpt, for a model
+	Before   []Hit     `json:"before,omitempty"`
+	After    []Hit     `json:"after,omitempty"`
 }
 
 // errStale means that a file was edited in a way that only a full check notices.

@@ -21,6 +21,7 @@ type Session struct {
 	Time     time.Time `json:"time"`
 	Updated  time.Time `json:"updated"` // the time of the last message
 	Source   string    `json:"source"`
+	Origin   string    `json:"origin,omitempty"` // the agent that it was imported from
 	Folder   string    `json:"cwd,omitempty"`
 	Title    string    `json:"title,omitempty"`
 	Snippet  string    `json:"snippet"` // the first request
@@ -51,6 +52,7 @@ func (s *Searcher) load(path string) (*Session, error) {
 		switch {
 		case e.Type == session.TypeSession:
 			c.Source = originOf(&e).Source
+			c.Origin = e.Origin
 			c.Folder = e.Cwd
 			c.Title = cmp.Or(e.Title, e.Job)
 		case e.Type == session.TypeUntrusted:

@@ -70,6 +70,9 @@ type Event struct {
 	Parent string `json:"parent,omitempty"` // the session that started this one
 	Job    string `json:"job,omitempty"`
 
+	Origin   string `json:"origin,omitempty"`    // the agent that an imported session comes from
+	OriginID string `json:"origin_id,omitempty"` // its id there
+
 	*llm.Message
 	// Synthetic marks a message in the user's role, or the text of feedback, that Hermes itself wrote.
 	Synthetic bool `json:"synthetic,omitempty"`

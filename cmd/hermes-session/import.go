@@ -1,0 +1,49 @@
+package main
+
+import (
+	"runtime/debug"
+
+	"hermes/cmd/internal/cli"
+	"hermes/cmd/internal/progress"
+	"hermes/pkg/peer"
+)
+
+type importCmd struct {
+	Agent string `arg:"" enum:"claude,codex,pi" help:"claude, codex or pi."`
+	Path  string `arg:"" optional:"" help:"A log, or a folder of them. By default, all that the agent keeps."`
+	Again bool   `help:"Also bring back the sessions that you have deleted."`
+}
+
+// importMemory makes the collector keep up with a log whose lines have many megabytes.
+const importMemory = 48 << 20
+
+func (c *importCmd) Run(app *cli.App) error {
+	if err := app.Parent.UserOnly("importing"); err != nil {
+		return err
+	}
+	usual := debug.SetMemoryLimit(importMemory)
+	bar := progress.New(app)
+	s, err := peer.Import(app.Context(), app.Home, peer.Options{Agent: c.Agent, Path: c.Path, Again: c.Again, Progress: bar.Set})
+	bar.Clear()
+	debug.SetMemoryLimit(usual)
+	if err == nil || s.Logs > 0 {
+		printSummary(app, s)
+	}
+	return err
+}
+
+func printSummary(app *cli.App, s peer.Summary) {
+	switch {
+	case app.JSON:
+		app.PrintJSON(s)
+	case app.Quiet:
+	default:
+		app.Printf("imported: sessions %d, messages %d (logs found: %d)\n", s.Sessions, s.Messages, s.Logs)
+		if s.Shortened > 0 {
+			app.Printf("shortened: messages %d, by leaving out their middle\n", s.Shortened)
+		}
+		if s.Deleted > 0 {
+			app.Printf("left out: sessions %d, which you had deleted; --again brings them back\n", s.Deleted)
+		}
+	}
+}

@@ -1,0 +1,55 @@
+package transcript
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"hermes/pkg/internal/seeded"
+)
+
+func TestNoElementIsTakenForTheUsersWords(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var message, want []string
+		for _, name := range rapid.SliceOfDistinct(rapid.StringMatching(`[a-z][a-z_-]{0,8}|system-reminder`), rapid.ID).Draw(t, "names") {
+			inside := rapid.SliceOf(rapid.SampledFrom([]string{"theirs", "\n", "```", "<br>", "</other0>"})).Draw(t, "inside")
+			own := rapid.SampledFrom([]string{"", "mine", "a <b0>bold</b0> word", "<br0> alone"}).Draw(t, "own")
+			message = append(message, "<"+name+` at="1">`+strings.Join(inside, "")+"</"+name+">", own)
+			want = append(want, strings.Fields(own)...)
+		}
+		got := divide(strings.Join(message, "\n")).words
+		if strings.Join(strings.Fields(got), " ") != strings.Join(want, " ") {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	})
+}
+
+func FuzzRead(f *testing.F) {
+	agents := []string{"claude", "codex", "pi"}
+	var samples []string
+	for _, agent := range agents {
+		sample, err := os.ReadFile("../../../../testdata/peers/" + agent + ".jsonl")
+		if err != nil {
+			f.Fatal(err)
+		}
+		samples = append(samples, string(sample))
+	}
+	for _, log := range seeded.Corpus(f, samples...) {
+		f.Add(log)
+	}
+	f.Fuzz(func(t *testing.T, log string) {
+		for _, agent := range agents {
+			conversation := New(agent)
+			for line := range strings.Lines(log) {
+				events, _ := conversation.Read([]byte(line))
+				for _, e := range events {
+					if e.FromUser() && e.Words() == "" || !strings.HasPrefix(e.Content, e.Typed) {
+						t.Errorf("%s: %q gave the words %q", agent, line, e.Words())
+					}
+				}
+			}
+		}
+	})
+}
