@@ -119,7 +119,11 @@ func (w *worker) listenToBatch(ctx context.Context, batch []queuedMessage) (left
 	if len(batch) == 0 {
 		return nil, nil
 	}
-	if err := w.label(ctx, m, batch); errors.Is(err, listen.ErrUnreadable) && len(batch) == 1 {
+	var messages []*listen.Message
+	for _, u := range batch {
+		messages = append(messages, u.Message)
+	}
+	if err := w.label(ctx, m, batch[0].session, messages); errors.Is(err, listen.ErrUnreadable) && len(batch) == 1 {
 		return batch, w.giveUp(batch[0], err)
 	} else if err != nil {
 		return batch, err
@@ -156,18 +160,15 @@ func (w *worker) giveUp(u queuedMessage, why error) error {
 	return u.ticket.done()
 }
 
-func (w *worker) label(ctx context.Context, m *model, batch []queuedMessage) error {
-	record, err := run.Start(w.home, w.parent, w.recordFor(run.Review, batch[0].session))
+// label charges the request to the session with the header about.
+func (w *worker) label(ctx context.Context, m *model, about session.Event, messages []*listen.Message) error {
+	record, err := run.Start(w.home, w.parent, w.recordFor(run.Review, about))
 	if err != nil {
 		return err
 	}
 	defer record.End()
 	ctx, cancel := w.withTimeCap(ctx)
 	defer cancel()
-	var messages []*listen.Message
-	for _, u := range batch {
-		messages = append(messages, u.Message)
-	}
 	return w.listener(m, record).Label(ctx, messages)
 }
 
@@ -183,7 +184,7 @@ func (w *worker) learnFrom(ctx context.Context, m *model, u queuedMessage) error
 	w.home.Log.Info().Str("session", u.session.ID).Int("line", u.Line).Bool("found", u.Found()).Msg("listened")
 	var decisions []session.Decision
 	if u.Found() {
-		dir := cmp.Or(u.session.Cwd, w.home.Dir)
+		dir := folderOf(w.home, u.session)
 		p, err := lesson.Open(w.home, w.parent, w.recordFor(run.Review, u.session), dir, u.untrusted)
 		if err != nil {
 			return err

@@ -20,14 +20,8 @@ var ErrUnreadable = errors.New("the model's answer could not be read")
 // ask puts input to the model under the named prompt, and returns its answer.
 // Not every server enforces a schema, so it retries once if the answer does not fit.
 func ask[T any](ctx context.Context, l *Listener, prompt, input string, schema json.RawMessage) (answer T, err error) {
-	req := request(prompt)
+	req := l.request(prompt, input)
 	req.Schema = schema
-	if l.Small {
-		req.Temperature = new(0.0)
-	} else {
-		req.Messages = req.Messages[:min(len(req.Messages), 2)] // one example shows the shape of the answer
-	}
-	req.Messages = append(req.Messages, llm.Message{Role: llm.User, Content: input})
 	for range 2 {
 		reply, failed := l.Complete(ctx, req)
 		if failed != nil && !errors.Is(failed, llm.ErrEmpty) && !errors.Is(failed, llm.ErrCutOff) {
@@ -48,14 +42,20 @@ func ask[T any](ctx context.Context, l *Listener, prompt, input string, schema j
 	return answer, fmt.Errorf("%w: %s", ErrUnreadable, text.Excerpt(err.Error(), 200))
 }
 
-// request reads a prompt whose examples follow it as turns, each below a line "=== ROLE".
-func request(prompt string) llm.Request {
+// request puts input below a prompt whose examples follow it as turns, each below a line "=== ROLE".
+func (l *Listener) request(prompt, input string) llm.Request {
 	parts := strings.Split(share.Prompt(prompt), "\n=== ")
 	req := llm.Request{System: parts[0]}
 	for _, turn := range parts[1:] {
 		role, content, _ := strings.Cut(turn, "\n")
 		req.Messages = append(req.Messages, llm.Message{Role: role, Content: content})
 	}
+	if l.Small {
+		req.Temperature = new(0.0)
+	} else {
+		req.Messages = req.Messages[:min(len(req.Messages), 2)] // one example shows the shape of the answer
+	}
+	req.Messages = append(req.Messages, llm.Message{Role: llm.User, Content: input})
 	return req
 }
 

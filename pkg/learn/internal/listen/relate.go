@@ -34,25 +34,41 @@ func (l *Listener) relate(ctx context.Context, said lesson.Lesson, old memory.Fa
 	if !agrees && isException || !conflicts && isWider { // then both are needed
 		return said, nil
 	}
-	input := share.Prompt("compare-small-message",
-		"earlier", text.Excerpt(old.Text, maxSentenceBytes), "now", text.Excerpt(said.Quote, maxSentenceBytes))
-	answer, err := ask[struct{ Relation string }](ctx, l, "compare-small", input,
-		object(field{"earlier", aString}, field{"now", aString}, field{"relation", oneOf("same", "extra", "change")}))
+	relation, err := l.Compare(ctx, old.Text, said.Quote)
 	switch {
-	case err != nil && !errors.Is(err, ErrUnreadable):
+	case err != nil:
 		return said, err
-	case !conflicts && answer.Relation == "same", agrees && answer.Relation == "extra" && keywordOverlap(old.Text, said.Text) == 1:
+	case !conflicts && relation == Same, agrees && relation == Extra && keywordOverlap(old.Text, said.Text) == 1:
 		said.Objection = fmt.Sprintf("it is known already, as %q", text.Excerpt(old.Text, 80))
-	case answer.Relation != "extra":
+	case relation != Extra:
 		said.Replaces = []string{old.Text}
 		if !isWider {
 			said.Scope = lesson.ScopeOf(old.Target)
 		}
-		if agrees || answer.Relation != "change" || old.Target == memory.Tone || speech.SaysSeveralThings(old.Text) {
+		if agrees || relation != Change || old.Target == memory.Tone || speech.SaysSeveralThings(old.Text) {
 			said.Doubt = lesson.PartlyTrue
 		}
 	}
 	return said, nil
+}
+
+// How a statement can stand to an earlier one. share/prompts/compare-small.md explains them.
+const (
+	Same   = "same"
+	Extra  = "extra"
+	Change = "change"
+)
+
+// Compare returns how a statement stands to an earlier one, or "" if the model's answer could not be read.
+func (l *Listener) Compare(ctx context.Context, earlier, now string) (relation string, err error) {
+	input := share.Prompt("compare-small-message",
+		"earlier", text.Excerpt(earlier, maxSentenceBytes), "now", text.Excerpt(now, maxSentenceBytes))
+	answer, err := ask[struct{ Relation string }](ctx, l, "compare-small", input,
+		object(field{"earlier", aString}, field{"now", aString}, field{"relation", oneOf(Same, Extra, Change)}))
+	if errors.Is(err, ErrUnreadable) {
+		return "", nil
+	}
+	return answer.Relation, err
 }
 
 // shortlist returns at most n facts: those that share words with said, and then the latest.
