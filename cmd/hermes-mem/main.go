@@ -28,6 +28,7 @@ type grammar struct {
 	Soul    soulCmd    `cmd:"" help:"Print, edit or amend the personality."`
 	Edit    editCmd    `cmd:"" help:"Open a file in $EDITOR and check the result."`
 	Fmt     fmtCmd     `cmd:"" help:"Rewrite the files as the Python original needs them."`
+	Hook    hookCmd    `cmd:"" help:"Answer a hook of Claude Code or Codex, whose JSON is on stdin."`
 
 	User    bool   `short:"u" xor:"file" help:"Use USER.md: who you are."`
 	Project bool   `xor:"file" help:"Use the file of the project in this folder."`

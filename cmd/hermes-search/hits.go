@@ -33,9 +33,7 @@ func (g *grammar) search(app *cli.App, s *search.Searcher) error {
 	if g.Sessions && len(g.In) == 0 {
 		req.In = []string{search.Sessions}
 	}
-	// Let signals kill the process: the index survives that at any moment, and a wait
-	// for its lock cannot be cancelled.
-	hits, err := s.Search(context.Background(), req)
+	hits, err := g.find(s, req)
 	app.BeforeMessage()
 	switch {
 	case err != nil:
@@ -60,6 +58,14 @@ func (g *grammar) search(app *cli.App, s *search.Searcher) error {
 		}
 	}
 	return nil
+}
+
+// find lets signals kill the process: the index survives that at any moment, and a wait for its lock cannot be cancelled.
+func (g *grammar) find(s *search.Searcher, req search.Request) ([]search.Hit, error) {
+	if g.Related {
+		return s.Related(context.Background(), req.Query, g.Except)
+	}
+	return s.Search(context.Background(), req)
 }
 
 func printLikeGrep(app *cli.App, h search.Hit) {

@@ -44,6 +44,9 @@ type grammar struct {
 	Markdown  bool   `help:"With --show, print markdown."`
 	Forget    string `xor:"action" placeholder:"ID" help:"Delete a session, its saved output and its index entries."`
 	Reindex   bool   `xor:"action" help:"Build the index anew. It keeps itself fresh without this."`
+	Refresh   bool   `xor:"action" help:"Only bring the index up to date."`
+	Related   bool   `xor:"action" help:"Print at once the few notes and messages that bear on a request."`
+	Except    string `placeholder:"ID" help:"With --related, leave out this session."`
 }
 
 // A search ends before garbage collection matters, and a rebuild is fastest when
@@ -97,8 +100,10 @@ func (g *grammar) Run(app *cli.App) error {
 		return g.show(app, s)
 	case g.Forget != "":
 		return g.forget(app, s)
+	case g.Refresh:
+		return s.Refresh(app.Context())
 	}
-	if name := app.Home.Settings.Search.Embeddings; name != "" && !g.Keywords {
+	if name := app.Home.Settings.Search.Embeddings; name != "" && !g.Keywords && !g.Related {
 		if model, err := provider.Open(app.Home, name); err != nil {
 			app.Warnf("ranked by keywords alone: %v", err)
 		} else {
@@ -112,14 +117,18 @@ func (g *grammar) Run(app *cli.App) error {
 }
 
 func (g *grammar) check() error {
-	needsQuery := !g.List && !g.Reindex && g.Show == "" && g.Forget == ""
+	needsQuery := !g.List && !g.Reindex && !g.Refresh && g.Show == "" && g.Forget == ""
 	switch {
 	case needsQuery && strings.TrimSpace(strings.Join(g.Query, "")) == "":
 		return exit.Usage.Errorf("say what to look for, or use --list; see hermes-search --help")
 	case !needsQuery && len(g.Query) > 0:
-		return exit.Usage.Errorf("--list, --show, --forget and --reindex take no query, but got %q", g.Query[0])
+		return exit.Usage.Errorf("--list, --show, --forget, --refresh and --reindex take no query, but got %q", g.Query[0])
 	case g.Limit < 0 || g.contextOr(0) < 0:
 		return exit.Usage.Errorf("--limit and --context cannot be negative")
+	case g.Except != "" && !g.Related:
+		return exit.Usage.Errorf("--except goes with --related")
+	case g.Related && (len(g.In)+len(g.Source)+len(g.Role) > 0 || g.Since+g.Until+g.Folder != ""):
+		return exit.Usage.Errorf("--related takes no filters")
 	case g.Markdown && (g.Show == "" || g.JSON):
 		return exit.Usage.Errorf("--markdown goes with --show, and not with --json")
 	}

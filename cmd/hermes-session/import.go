@@ -9,6 +9,7 @@ import (
 	"hermes/pkg/exit"
 	"hermes/pkg/learn"
 	"hermes/pkg/peer"
+	"hermes/pkg/run"
 )
 
 type importCmd struct {
@@ -46,6 +47,8 @@ func (c *importCmd) Run(app *cli.App) error {
 		err = errors.Join(err, c.survey(app, bar, s.Paths))
 	case c.Listen:
 		err = errors.Join(err, learn.ConsiderImported(app.Home, s.Paths))
+		// The hook that started this has no time to index, and its next call should find these words.
+		err = errors.Join(err, run.Detach(app.Home, "hermes-search", "--refresh"))
 	}
 	return err
 }

@@ -39,6 +39,7 @@ type filter struct {
 	since, until          int64    // Unix seconds; until is exclusive
 	folders               []string // as given, and with links followed
 	noReviews             bool     // reviews repeat other sessions, so an agent must ask for them
+	onlySpeech            bool     // of sessions, only what the user and an agent said to each other
 }
 
 func (s *Searcher) compile(given Filter) (*filter, error) {
@@ -121,6 +122,7 @@ func oneOf(what string, given []string, known ...string) error {
 func (f *filter) allowsOrigin(o store.Origin) bool {
 	within := func(dir string) bool { return strings.HasPrefix(o.Folder+"/", strings.TrimSuffix(dir, "/")+"/") }
 	return slices.Contains(f.kinds, o.Kind) &&
+		(!f.onlySpeech || o.Kind != Sessions || o.Job == "" && (o.Source == session.SourceCLI || o.Source == session.SourceImport)) &&
 		(!f.noReviews || o.Source != session.SourceLearn) &&
 		(len(f.sources) == 0 && o.Source != session.SourceEach || slices.Contains(f.sources, o.Source)) &&
 		(len(f.folders) == 0 || slices.ContainsFunc(f.folders, within))
@@ -129,7 +131,8 @@ func (f *filter) allowsOrigin(o store.Origin) bool {
 func (f *filter) allowsTime(unix int64) bool { return f.since <= unix && unix < f.until }
 
 func (f *filter) allowsRow(row store.Row) bool {
-	return f.allowsTime(int64(row.Time)) && (len(f.roles) == 0 || slices.Contains(f.roles, textType(row.TextType).role()))
+	t := textType(row.TextType)
+	return f.allowsTime(int64(row.Time)) && (len(f.roles) == 0 || slices.Contains(f.roles, t.role())) && (!f.onlySpeech || !t.isMachine())
 }
 
 // isCallerLog reports whether path is the log of the session that is asking.

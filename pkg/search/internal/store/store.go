@@ -50,6 +50,16 @@ func Open(dir string, volatile bool) *Index {
 	return ix
 }
 
+// Peek opens the index for reading, without waiting for a writer. If one
+// removes a segment at that very moment, the index is empty.
+func Peek(dir string) *Index {
+	ix := &Index{disk: newDisk(dir, true)}
+	if err := Guard(ix.load); err != nil {
+		ix.Reset()
+	}
+	return ix
+}
+
 // lock locks the folder itself, which works even in a read-only home.
 func lock(dir string) *os.File {
 	f, err := os.Open(dir)
