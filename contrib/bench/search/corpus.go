@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -75,6 +76,18 @@ func (g generator) session(h *home.Home, t time.Time) (id, sql string, err error
 		sql += fmt.Sprintf("insert into t values('%s', '%s', %d);\n", text, id, t.Unix())
 	}
 	return id, sql, writeLog(h, id, t, events)
+}
+
+// corpus returns the home in dir, and the path of its messages as SQL. It generates them the first time.
+func corpus(dir string, sessions int) (h *home.Home, sqlPath string, err error) {
+	h, sqlPath = home.At(filepath.Join(dir, "home")), filepath.Join(dir, "messages.sql")
+	if _, err := os.Stat(sqlPath); err == nil {
+		return h, sqlPath, nil
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, "", err
+	}
+	return h, sqlPath, generate(h, sqlPath, sessions)
 }
 
 // generate fills a home, and last of all writes the SQL for FTS5 to sqlPath.

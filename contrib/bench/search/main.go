@@ -1,5 +1,5 @@
-// Search measures hermes-search beside SQLite FTS5 on the same data, and prints
-// markdown tables. It needs the sqlite3 command.
+// Search measures hermes-search beside SQLite FTS5 on the same data, which needs the sqlite3
+// command. It also measures the import of other agents' logs, and their hooks. It prints markdown tables.
 package main
 
 import (
@@ -13,8 +13,10 @@ import (
 
 func main() {
 	var grammar struct {
-		Quality quality `cmd:"" help:"Score retrieval on LoCoMo, and what each signal adds."`
-		Speed   speed   `cmd:"" help:"Time whole processes on generated sessions."`
+		Quality quality     `cmd:"" help:"Score retrieval on LoCoMo, and what each signal adds."`
+		Speed   speed       `cmd:"" help:"Time whole processes on generated sessions."`
+		Hook    hookBench   `cmd:"" help:"Time the answers to another agent's hooks on such sessions."`
+		Import  importBench `cmd:"" help:"Measure the import of other agents' logs."`
 	}
 	parsed := kong.Parse(&grammar)
 	parsed.FatalIfErrorf(parsed.Run())

@@ -39,15 +39,16 @@ func (c cost) String() string {
 	return fmt.Sprintf("%.1f | %.1f | %.0f", c.wall.Seconds()*1000, c.cpu.Seconds()*1000, float64(c.kilobytes)/1024)
 }
 
-// measure runs a command. With peak set that is under GNU time, because a
+// measure runs a command in a home. With peak set that is under GNU time, because a
 // child's own figure for memory is never less than its parent's.
-func (b *speed) measure(peak bool, args ...string) (cost, error) {
+func measure(h *home.Home, stdin string, peak bool, args ...string) (cost, error) {
 	if peak {
 		args = append([]string{"time", "-f", "%M"}, args...)
 	}
 	var stderr bytes.Buffer
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Env = append(os.Environ(), b.home.Environ()...)
+	cmd.Env = append(os.Environ(), h.Environ()...)
+	cmd.Stdin = strings.NewReader(stdin)
 	cmd.Stderr = &stderr
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
@@ -79,7 +80,7 @@ func (b *speed) compare(name string, runs int, next func() (ours, theirs []strin
 			return err
 		}
 		for i, args := range [][]string{append([]string{b.Command}, ours...), append([]string{"sqlite3", b.db}, theirs...)} {
-			c, err := b.measure(run == runs-1, args...)
+			c, err := measure(b.home, "", run == runs-1, args...)
 			if err != nil {
 				return err
 			}
@@ -98,17 +99,12 @@ func selectHits(match, condition string) string {
 
 func (b *speed) Run() error {
 	dir := filepath.Join(b.Dir, strconv.Itoa(b.Sessions))
-	b.home = home.At(filepath.Join(dir, "home"))
-	b.db = filepath.Join(dir, "fts5.db")
-	sql := filepath.Join(dir, "messages.sql")
-	if _, err := os.Stat(sql); err != nil {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return err
-		}
-		if err := generate(b.home, sql, b.Sessions); err != nil {
-			return err
-		}
+	h, sql, err := corpus(dir, b.Sessions)
+	if err != nil {
+		return err
 	}
+	b.home = h
+	b.db = filepath.Join(dir, "fts5.db")
 	fmt.Printf("%d messages in %d sessions; whole processes, ten hits, median of %d\n\n",
 		b.Sessions*messagesPerSession, b.Sessions, b.Runs)
 	header("Task", "ms", "CPU ms", "MB", "FTS5 ms", "FTS5 CPU ms", "FTS5 MB", "Times faster")
@@ -130,17 +126,20 @@ func (b *speed) Run() error {
 	return nil
 }
 
+func commonQuestion() string {
+	return fmt.Sprintf("what did we do about the %s %s in %s and the %s %s?",
+		wordOfRank(30), wordOfRank(60), wordOfRank(150), wordOfRank(700), wordOfRank(4000))
+}
+
 func (b *speed) queries() error {
 	common, rare := wordOfRank(commonest), wordOfRank(20_000)
-	question := fmt.Sprintf("what did we do about the %s %s in %s and the %s %s?",
-		wordOfRank(30), wordOfRank(60), wordOfRank(150), wordOfRank(700), wordOfRank(4000))
 	phrase, plainPhrase := strconv.Quote(common+" "+wordOfRank(40)), strconv.Quote("the "+common)
 	month := corpusEnd.AddDate(0, -1, 0)
 	for _, q := range []struct {
 		name, match, condition string
 		args                   []string
 	}{
-		{"question", anyOf(question), "", []string{question}},
+		{"question", anyOf(commonQuestion()), "", []string{commonQuestion()}},
 		{"common word", common, "", []string{common}},
 		{"commoner word", wordOfRank(6), "", []string{wordOfRank(6)}},
 		{"commonest word", "the", "", []string{"the"}},
@@ -149,8 +148,8 @@ func (b *speed) queries() error {
 		{"phrase with a stop word", plainPhrase, "", []string{plainPhrase}},
 		{"prefix", rare[:4] + "*", "", []string{rare[:4] + "*"}},
 		{
-			"question, last month only", anyOf(question), fmt.Sprint("and time >= ", month.Unix()),
-			[]string{question, "--since", month.Format(time.RFC3339)},
+			"question, last month only", anyOf(commonQuestion()), fmt.Sprint("and time >= ", month.Unix()),
+			[]string{commonQuestion(), "--since", month.Format(time.RFC3339)},
 		},
 	} {
 		count, err := sqlite(b.db, fmt.Sprintf("select count(*) from t where t match %s %s;", sqlString(q.match), q.condition))
