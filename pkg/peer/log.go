@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 
 	"hermes/pkg/internal/file"
@@ -42,12 +43,22 @@ func (im *importer) importLog(ctx context.Context, src source) error {
 	case err != nil:
 		return err
 	case l.copy == nil && !l.transcript.Delegated:
-		im.home.Warnf("%s: found no conversation; it is empty, or not in a format of %s that Hermes knows", src.path, im.Agent)
+		im.home.Warnf("%s: found no conversation; %s", src.path, l.whyEmpty())
 	case l.damaged > 0:
 		im.home.Warnf("%s:%d: skipped a line that is not JSON (%d in all)", src.path, l.firstDamaged, l.damaged)
 	}
 	im.stamps.set(src, l.now)
 	return nil
+}
+
+func (l *logImport) whyEmpty() string {
+	switch {
+	case l.damaged > 0:
+		return fmt.Sprintf("line %d is not JSON, and a log has one object a line", l.firstDamaged)
+	case l.transcript.ID != "" && l.transcript.Began.IsZero():
+		return "its times are not like 2027-01-04T09:15:00Z"
+	}
+	return fmt.Sprintf("it is empty, or not in a format of %s that Hermes knows", l.Agent)
 }
 
 func (l *logImport) readLines(ctx context.Context) error {

@@ -19,6 +19,7 @@ import (
 const (
 	maxRelated      = 3
 	maxRelatedReads = 6  // of passages from their files
+	maxRelatedFiles = 50 // whose beginning is read
 	maxRelatedWords = 16 // of the request, without stop words
 )
 
@@ -84,6 +85,9 @@ func (r *ranking) chooseRelated(keywords []string, except string) (related []Hit
 	for next := range r.candidates() {
 		n := r.ix.FileOf(next.id)
 		if _, known := lendable[n]; !known {
+			if len(lendable) == maxRelatedFiles {
+				break
+			}
 			lendable[n] = r.isLendable(r.ix.Files[n].Path, except)
 		}
 		if !lendable[n] {

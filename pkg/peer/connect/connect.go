@@ -1,5 +1,5 @@
 // Package connect puts Hermes's hooks into another agent's settings, and takes them out.
-// All else in the file stays as it is, to the byte.
+// All else in the file stays as it is, and keeps its layout.
 package connect
 
 import (

@@ -77,7 +77,9 @@ func (s *settings) add(command string) error {
 		if err != nil {
 			return err
 		}
-		groups.AfterExtra = s.beforeClosing(groups.AfterExtra, 2)
+		if len(groups.Elements) == 0 {
+			groups.AfterExtra = s.beforeClosing(groups.AfterExtra, 2)
+		}
 		groups.Elements = append(groups.Elements, g)
 	}
 	return nil
@@ -90,7 +92,9 @@ func (s *settings) member(object *hujson.Object, name string, empty hujson.Value
 			return m.Value.Value
 		}
 	}
-	object.AfterExtra = s.beforeClosing(object.AfterExtra, depth-1)
+	if len(object.Members) == 0 {
+		object.AfterExtra = s.beforeClosing(object.AfterExtra, depth-1)
+	}
 	object.Members = append(object.Members, hujson.ObjectMember{
 		Name:  hujson.Value{BeforeExtra: s.newLine(depth), Value: hujson.String(name)},
 		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: empty},

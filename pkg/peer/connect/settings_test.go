@@ -20,6 +20,9 @@ func TestRemovingUndoesAdding(t *testing.T) {
 			file["hooks"] = events
 		}
 		before, _ := json.MarshalIndent(file, "", rapid.SampledFrom([]string{"  ", "    ", "\t"}).Draw(t, "indent"))
+		if rapid.Bool().Draw(t, "minified") {
+			before, _ = json.Marshal(file)
+		}
 		edit := func(source string, change func(*settings)) string {
 			s, err := parse(source)
 			if err != nil {
