@@ -2,6 +2,7 @@ package session
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"math"
@@ -31,6 +32,32 @@ func newLineReader(log io.ReaderAt) *lineReader {
 		log = strings.NewReader(text.Verbatim(all))
 	}
 	return &lineReader{log: log, r: bufio.NewReaderSize(io.NewSectionReader(log, 0, math.MaxInt64), 8<<10)}
+}
+
+// skip passes over n lines, or as many as there are. It only counts line ends, so that
+// a search hit deep in a long log is read several times sooner than by next.
+func (l *lineReader) skip(n int) {
+	if n <= 0 {
+		return
+	}
+	buffer := make([]byte, 64<<10)
+	for n > 0 {
+		size, _ := l.log.ReadAt(buffer, l.offset) // next meets the same error, and reports it
+		if size == 0 {
+			break
+		}
+		rest := buffer[:size]
+		if ends := bytes.Count(rest, []byte("\n")); ends < n {
+			n -= ends
+			l.offset += int64(size)
+			continue
+		}
+		for ; n > 0; n-- {
+			_, rest, _ = bytes.Cut(rest, []byte("\n"))
+		}
+		l.offset += int64(size - len(rest))
+	}
+	l.r.Reset(io.NewSectionReader(l.log, l.offset, math.MaxInt64-l.offset))
 }
 
 // next returns a line with its end, which is good until the next call. After

@@ -47,7 +47,8 @@ func EventsFrom(h *home.Home, path string, first int) iter.Seq2[Event, error] {
 		}
 		defer f.Close()
 		lines := newLineReader(f)
-		for n := 1; ; n++ {
+		lines.skip(first - 1)
+		for n := max(first, 1); ; n++ {
 			offset := lines.offset
 			line, err := lines.next()
 			switch {
@@ -59,8 +60,6 @@ func EventsFrom(h *home.Home, path string, first int) iter.Seq2[Event, error] {
 			case err != nil:
 				yield(Event{}, fmt.Errorf("%s:%d: %w", path, n, err))
 				return
-			case n < first:
-				continue
 			}
 			e, err := Decode(line)
 			e.Line, e.Offset = n, offset

@@ -2,6 +2,7 @@ package session
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"hermes/pkg/exit"
@@ -46,6 +47,32 @@ func TestWords(t *testing.T) {
 	} {
 		if got := (&Event{Message: &llm.Message{Content: content}}).Words(); got != want {
 			t.Errorf("%q: got %q", content, got)
+		}
+	}
+}
+
+func TestEventsFromAnyLineAreTheRestOfTheLog(t *testing.T) {
+	h, random := home.At(t.TempDir()), seeded.Rand(t)
+	var lines []string
+	for range 12 {
+		lines = append(lines, `{"type":"aside","text":"`+strings.Repeat("x", random.IntN(2)*random.IntN(70_000))+`"}`)
+	}
+	path := h.Path("log.jsonl")
+	if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for first := 1; first <= len(lines)+2; first++ {
+		var got Event
+		for e := range EventsFrom(h, path, first) {
+			got = e
+			break
+		}
+		wantLine, wantOffset := 0, 0
+		if first <= len(lines) {
+			wantLine, wantOffset = first, len(strings.Join(lines[:first], "\n"))-len(lines[first-1])
+		}
+		if got.Line != wantLine || got.Offset != int64(wantOffset) {
+			t.Errorf("from line %d: got line %d at %d, want line %d at %d", first, got.Line, got.Offset, wantLine, wantOffset)
 		}
 	}
 }
