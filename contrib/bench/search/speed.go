@@ -55,7 +55,12 @@ func measure(h *home.Home, stdin string, peak bool, args ...string) (cost, error
 		return cost{}, fmt.Errorf("%s: %w: %s", cmd, err, &stderr)
 	}
 	c := cost{wall: time.Since(start), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
-	c.kilobytes, _ = strconv.Atoi(strings.TrimSpace(stderr.String()))
+	if stderr.Len() > 0 {
+		var err error
+		if c.kilobytes, err = strconv.Atoi(strings.TrimSpace(stderr.String())); err != nil {
+			return cost{}, fmt.Errorf("%s warned, so it may not have done its work: %s", cmd, &stderr)
+		}
+	}
 	return c, nil
 }
 

@@ -37,7 +37,11 @@ func (c *call) search(ctx context.Context, prompt string) (lines []string, err e
 	if strings.TrimSpace(prompt) == "" {
 		return nil, nil
 	}
-	cmd := c.parent.Command(ctx, c.home, "hermes-search", "--related", "--json", "--except="+c.Session, "-")
+	args := []string{"--related", "--json", "-"}
+	if c.Session != "" {
+		args = append(args, "--except="+c.Session)
+	}
+	cmd := c.parent.Command(ctx, c.home, "hermes-search", args...)
 	cmd.Stdin = strings.NewReader(prompt)
 	out, err := cmd.Output()
 	switch failed, hasExited := errors.AsType[*exec.ExitError](err); {

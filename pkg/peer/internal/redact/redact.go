@@ -14,17 +14,18 @@ import (
 // A shape is a kind of secret. Searching gigabytes with a regular expression would
 // take many minutes, so the pattern is tried only where one of the cues begins.
 type shape struct {
-	name    string
-	cues    []string // in lower case
-	pattern string   // its first group is the secret
-	inWord  bool     // the cue may be the end of a longer word, as in PGPASSWORD
+	name       string
+	cues       []string // in lower case
+	pattern    string   // its first group is the secret
+	inWord     bool     // the cue may be the end of a longer word, as in PGPASSWORD
+	spansLines bool
 }
 
 // A value has letters and a digit, which tells it from most names in code.
 const value = `([a-z][\w+/!#%@$*-]{4,}\d[\w+/!#%@$*=-]*|[a-z]{0,4}\d[\w+/!#%@$*-]*[a-z][\w+/!#%@$*=-]{4,})`
 
 var shapes = []shape{
-	{name: "private-key", cues: []string{"-----begin "}, inWord: true,
+	{name: "private-key", cues: []string{"-----begin "}, inWord: true, spansLines: true,
 		pattern: `(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z ]*-----|(?:\s|\\n)+(?:[\w+/=]{16,}(?:\s|\\n)*)+))`},
 	{name: "key", cues: []string{"sk-", "sk_live_", "rk_live_"}, pattern: `(sk-[\w-]*[A-Za-z0-9]{20}[\w-]*|sk-(?:ant|proj)-[\w-]{20,}|[sr]k_live_\w{16,})`},
 	{name: "key", cues: []string{"gh", "github_pat_", "glpat-"}, pattern: `(gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,})`},
@@ -89,7 +90,11 @@ func find(s string) (found []secret) {
 				if !shape.inWord && !beginsWord(lower, at) || isPlaceholder(s, at) {
 					continue
 				}
-				if m := patterns()[i].FindStringSubmatchIndex(s[at:min(len(s), at+longest)]); m != nil {
+				rest := s[at:min(len(s), at+longest)]
+				if !shape.spansLines { // a match takes time by the size of its input, even if it fails at once
+					rest, _, _ = strings.Cut(rest, "\n")
+				}
+				if m := patterns()[i].FindStringSubmatchIndex(rest); m != nil {
 					found = append(found, secret{at + m[2], at + m[3], shape.name})
 				}
 			}
