@@ -34,6 +34,9 @@ func (g *grammar) ExitCode(err error) exit.Code {
 }
 
 func (c *hookCmd) Run(app *cli.App) error {
+	if err := flags.noTarget("hook"); err != nil {
+		return err
+	}
 	input, err := app.Stdin(hookLimit)
 	if err != nil {
 		return err

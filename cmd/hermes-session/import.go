@@ -24,7 +24,7 @@ type importCmd struct {
 }
 
 // importMemory makes the collector keep up with a log whose lines have many megabytes.
-const importMemory = 48 << 20
+const importMemory = 40 << 20
 
 func (c *importCmd) Run(app *cli.App) error {
 	if err := app.Parent.UserOnly("importing"); err != nil {

@@ -50,13 +50,14 @@ func (c *cleaner) text(s string, limit int) string {
 	return text.Abridge(redact.Text(s), limit)
 }
 
-// arguments returns a JSON object, as providers demand. Any other input becomes its only field.
+// arguments returns a JSON object, as providers demand. Any other input becomes its only
+// field, and so does one that would take too much memory to decode.
 func (c *cleaner) arguments(raw json.RawMessage) json.RawMessage {
 	var object map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
-	if decoder.Decode(&object) != nil || object == nil {
-		object = map[string]any{"input": string(raw)}
+	if len(raw) > maxSpeech || decoder.Decode(&object) != nil || object == nil {
+		object = map[string]any{"input": c.text(string(raw), maxTool)}
 	}
 	encoded, _ := json.Marshal(c.value("", object)) // it came from JSON
 	return c.home.RedactJSON(encoded)

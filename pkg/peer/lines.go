@@ -17,7 +17,7 @@ import (
 
 // These two limits bound the memory of an import.
 const (
-	maxLine   = 16 << 20
+	maxLine   = 12 << 20
 	maxWindow = 16 << 20 // of a compressed log; zstd -19 needs half of it
 )
 

@@ -101,7 +101,7 @@ func TestLimits(t *testing.T) {
 	s := tr.run([]byte(`{"type":"session","id":"1","timestamp":"2026-01-01T00:00:00Z"}` + "\n" +
 		result(strings.Repeat("x", maxLine)) +
 		result(strings.Repeat(" ", maxTool*2/3-15)+key+strings.Repeat(" ", 3*maxTool)+"the end")))
-	if len(tr.warnings) != 1 || !strings.HasSuffix(tr.warnings[0], "log.jsonl:2: skipped a line that is longer than the limit of 16 MiB") {
+	if len(tr.warnings) != 1 || !strings.HasSuffix(tr.warnings[0], "log.jsonl:2: skipped a line that is longer than the limit of 12 MiB") {
 		t.Errorf("warnings: %q", tr.warnings)
 	}
 	events, err := session.Read(tr.home, s.Paths[0])

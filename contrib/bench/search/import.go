@@ -49,7 +49,7 @@ var logFormats = []logFormat{
 }
 
 func (b *importBench) Run() error {
-	fmt.Printf("%d MB of logs: one of a fifth of that, with lines of 15 MB, and the rest of 1 MB each\n\n", b.Megabytes)
+	fmt.Printf("%d MB of logs: one of a fifth of that, with lines of 12 MB, and the rest of 1 MB each\n\n", b.Megabytes)
 	header("Import", "ms", "CPU ms", "MB")
 	for _, f := range logFormats {
 		dir := filepath.Join(b.Dir, "import")
@@ -114,7 +114,8 @@ func (g generator) peerLog(f logFormat, path string, size int) error {
 		write(f.answer, g.text())
 		line, lines := g.text()+"https://example.org token = next()\n", int(g.ExpFloat64()*30)
 		if turn%5000 == 0 {
-			lines = 15e6 / len(line)
+			lines = 11.5e6 / len(line)
+			write(f.user, strings.Repeat(line, lines))
 		}
 		write(f.result, strings.Repeat(line, lines))
 	}
