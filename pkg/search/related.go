@@ -17,10 +17,11 @@ import (
 
 // These bound the time that Related takes.
 const (
-	maxRelated      = 3
-	maxRelatedReads = 6  // of passages from their files
-	maxRelatedFiles = 50 // whose beginning is read
-	maxRelatedWords = 16 // of the request, without stop words
+	maxRelated         = 3
+	maxRelatedReads    = 6      // of passages from their files
+	maxRelatedFiles    = 50     // whose beginning is read
+	maxRelatedPostings = 30_000 // that are scored
+	maxRelatedWords    = 16     // of the request, without stop words
 )
 
 // Refresh brings the index up to date, as each search does first.
@@ -48,6 +49,9 @@ func (s *Searcher) Related(ctx context.Context, request, except string) (hits []
 	defer ix.Close()
 	err = store.Guard(func() error {
 		r := &ranking{Searcher: s, ix: ix, req: req, query: query.Parse(req.Query, s.Home.Now().Local()), filter: f}
+		if err := r.dropCommonest(); err != nil {
+			return err
+		}
 		if err := r.rank(ctx); err != nil {
 			return err
 		}
@@ -76,6 +80,29 @@ func plainWords(request string) string {
 		}
 	}
 	return request
+}
+
+// dropCommonest leaves in the query its rarest words, as many as can be scored in the time.
+// The others would take the longest, and add the least to a score. The rarest that occurs always stays.
+func (r *ranking) dropCommonest() error {
+	postings := map[*query.Clause]int{}
+	for _, c := range r.query.Wanted {
+		for _, term := range c.Terms {
+			n, err := r.ix.Count(term)
+			if err != nil {
+				return err
+			}
+			postings[c] += n
+		}
+	}
+	tooCommon := map[*query.Clause]bool{}
+	total := 0
+	for _, c := range slices.SortedStableFunc(slices.Values(r.query.Wanted), func(a, b *query.Clause) int { return postings[a] - postings[b] }) {
+		tooCommon[c] = total > 0 && total+postings[c] > maxRelatedPostings
+		total += postings[c]
+	}
+	r.query.Wanted = slices.DeleteFunc(r.query.Wanted, func(c *query.Clause) bool { return tooCommon[c] })
+	return nil
 }
 
 func (r *ranking) chooseRelated(keywords []string, except string) (related []Hit, err error) {

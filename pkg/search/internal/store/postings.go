@@ -63,6 +63,18 @@ func (ix *Index) postings(term string) ([]Posting, error) {
 	}
 }
 
+// Count returns how many passages have a term, which is far quicker to learn than which.
+func (ix *Index) Count(term string) (int, error) {
+	if ix.reader == nil {
+		return 0, nil
+	}
+	it, err := ix.reader.PostingsIterator([]byte(term), field, false, false, false)
+	if err != nil {
+		return 0, damaged(err)
+	}
+	return int(it.Count()), nil
+}
+
 // Prefixed returns up to limit terms that begin with prefix.
 func (ix *Index) Prefixed(prefix string, limit int) (terms []string, _ error) {
 	if ix.reader == nil {
