@@ -16,10 +16,10 @@ linters:
           list-mode: lax
           deny: [{pkg: hermes/cmd, desc: it is in a higher layer}]
         learn-layer:
-          files: ["**/pkg/learn/**", "**/pkg/cron/**", "**/pkg/relay/**", "**/pkg/migrate/**", "**/pkg/replica/**", "**/pkg/profile/**"]
+          files: ["**/pkg/learn/**", "**/pkg/cron/**", "**/pkg/relay/**", "**/pkg/migrate/**", "**/pkg/peer/**", "**/pkg/replica/**", "**/pkg/profile/**"]
           list-mode: lax
           deny: [{pkg: hermes/, desc: it is in a higher layer}]
-          allow: [hermes/pkg/learn, hermes/pkg/cron, hermes/pkg/relay, hermes/pkg/migrate, hermes/pkg/replica, hermes/pkg/profile, hermes/pkg/tool, hermes/pkg/prompt$, hermes/pkg/agent, hermes/pkg/snapshot, hermes/pkg/policy, hermes/pkg/shell, hermes/pkg/search, hermes/pkg/web, hermes/pkg/mcp, hermes/pkg/outside, hermes/pkg/memory, hermes/pkg/skill, hermes/pkg/job, hermes/pkg/role, hermes/pkg/promptfile, hermes/pkg/session, hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run$, hermes/pkg/run/, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
+          allow: [hermes/pkg/learn, hermes/pkg/cron, hermes/pkg/relay, hermes/pkg/migrate, hermes/pkg/peer, hermes/pkg/replica, hermes/pkg/profile, hermes/pkg/tool, hermes/pkg/prompt$, hermes/pkg/agent, hermes/pkg/snapshot, hermes/pkg/policy, hermes/pkg/shell, hermes/pkg/search, hermes/pkg/web, hermes/pkg/mcp, hermes/pkg/outside, hermes/pkg/memory, hermes/pkg/skill, hermes/pkg/job, hermes/pkg/role, hermes/pkg/promptfile, hermes/pkg/session, hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run$, hermes/pkg/run/, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
         tool-layer:
           files: ["**/pkg/tool/**"]
           list-mode: lax
