@@ -96,13 +96,22 @@ func Idle(work string) bool {
 	return Eventually(func() bool { return survivors(filepath.Join(work, "home")) == nil })
 }
 
-// survivors returns the processes that have the given home, where /proc can tell.
+// survivors returns the processes that have the given home, where /proc can tell. One may start
+// another and end while the list is being read, so it lists them again until there is no new one.
 func survivors(home string) (commands []string) {
-	paths, _ := filepath.Glob("/proc/[0-9]*/environ")
-	for _, path := range paths {
-		if env, _ := os.ReadFile(path); strings.Contains(string(env), "HOME="+home+"\x00") {
-			command, _ := os.ReadFile(filepath.Dir(path) + "/cmdline")
-			commands = append(commands, string(command))
+	seen := map[string]bool{}
+	for before := -1; len(seen) > before; {
+		before = len(seen)
+		paths, _ := filepath.Glob("/proc/[0-9]*/environ")
+		for _, path := range paths {
+			if seen[path] {
+				continue
+			}
+			seen[path] = true
+			if env, _ := os.ReadFile(path); strings.Contains(string(env), "HOME="+home+"\x00") {
+				command, _ := os.ReadFile(filepath.Dir(path) + "/cmdline")
+				commands = append(commands, string(command))
+			}
 		}
 	}
 	return commands

@@ -10,6 +10,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"hermes/pkg/internal/text"
+	"hermes/pkg/learn/internal/fewshot"
 	"hermes/pkg/llm"
 	"hermes/share"
 )
@@ -42,14 +43,9 @@ func ask[T any](ctx context.Context, l *Listener, prompt, input string, schema j
 	return answer, fmt.Errorf("%w: %s", ErrUnreadable, text.Excerpt(err.Error(), 200))
 }
 
-// request puts input below a prompt whose examples follow it as turns, each below a line "=== ROLE".
+// request puts input below the named prompt and its examples.
 func (l *Listener) request(prompt, input string) llm.Request {
-	parts := strings.Split(share.Prompt(prompt), "\n=== ")
-	req := llm.Request{System: parts[0]}
-	for _, turn := range parts[1:] {
-		role, content, _ := strings.Cut(turn, "\n")
-		req.Messages = append(req.Messages, llm.Message{Role: role, Content: content})
-	}
+	req := fewshot.Request(prompt)
 	if l.Small {
 		req.Temperature = new(0.0)
 	} else {
