@@ -31,7 +31,7 @@ linters:
           deny: [{pkg: hermes/, desc: it is in a higher layer}]
           allow: [hermes/pkg/prompt$, hermes/pkg/agent, hermes/pkg/snapshot, hermes/pkg/policy, hermes/pkg/shell, hermes/pkg/search, hermes/pkg/web, hermes/pkg/mcp, hermes/pkg/outside, hermes/pkg/memory, hermes/pkg/skill, hermes/pkg/job, hermes/pkg/role, hermes/pkg/promptfile, hermes/pkg/session, hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run$, hermes/pkg/run/, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
         agent-layer:
-          files: ["**/pkg/agent/**"]
+          files: ["**/pkg/agent/**", "**/pkg/internal/rule/**"]
           list-mode: lax
           deny: [{pkg: hermes/, desc: it is in a higher layer}]
           allow: [hermes/pkg/agent, hermes/pkg/snapshot, hermes/pkg/policy, hermes/pkg/shell, hermes/pkg/search, hermes/pkg/web, hermes/pkg/mcp, hermes/pkg/outside, hermes/pkg/memory, hermes/pkg/skill, hermes/pkg/job, hermes/pkg/role, hermes/pkg/promptfile, hermes/pkg/session, hermes/pkg/journal, hermes/pkg/llm, hermes/pkg/schedule, hermes/pkg/run$, hermes/pkg/run/, hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
@@ -61,7 +61,7 @@ linters:
           deny: [{pkg: hermes/, desc: it is in a higher layer}]
           allow: [hermes/pkg/home, hermes/pkg/internal, hermes/pkg/exit, hermes/share]
         internal-layer:
-          files: ["**/pkg/internal/**", "!**/pkg/internal/original/**", "!**/pkg/internal/agentfile/**", "!**/pkg/internal/variables/**", "!**/pkg/internal/toolname/**", "!**/pkg/internal/project/**", "!**/pkg/internal/gitignore/**", "!**/pkg/internal/knowledge/**", "!**/pkg/internal/login/**", "!**/pkg/internal/outcome/**", "!**/pkg/internal/backlog/**", "!**/pkg/internal/launchd/**", "!**/pkg/internal/sweep/**"]
+          files: ["**/pkg/internal/**", "!**/pkg/internal/original/**", "!**/pkg/internal/agentfile/**", "!**/pkg/internal/variables/**", "!**/pkg/internal/toolname/**", "!**/pkg/internal/project/**", "!**/pkg/internal/gitignore/**", "!**/pkg/internal/knowledge/**", "!**/pkg/internal/login/**", "!**/pkg/internal/outcome/**", "!**/pkg/internal/backlog/**", "!**/pkg/internal/rule/**", "!**/pkg/internal/launchd/**", "!**/pkg/internal/sweep/**"]
           list-mode: lax
           deny: [{pkg: hermes/, desc: it is in a higher layer}]
           allow: [hermes/pkg/internal, hermes/pkg/exit, hermes/share]
