@@ -133,7 +133,8 @@ func newHome(dir string) (*home.Home, error) {
 		settings, err = os.ReadFile(*config)
 	}
 	h := home.At(dir)
-	return h, errors.Join(err, os.Mkdir(dir, 0o700), os.WriteFile(h.Path("config.toml"), settings, 0o600))
+	err = errors.Join(err, os.Mkdir(dir, 0o700), os.WriteFile(h.Path("config.toml"), settings, 0o600))
+	return h, errors.Join(err, h.Set("learn.rules", "false")) // bench-rules measures those
 }
 
 // logMessage logs m as a run in the folder dir would, queues it, and returns the path of the log.
