@@ -12,6 +12,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -64,6 +65,8 @@ func measure(path string) (t tally, err error) {
 	if *queue { // what one message expects to be known would sway the others
 		messages = slices.DeleteFunc(messages, func(m message) bool { return m.Known != nil })
 		size = max(1, len(messages))
+		// A real queue is not sorted by kind, as the files are.
+		rand.New(rand.NewPCG(1, 1)).Shuffle(len(messages), func(i, j int) { messages[i], messages[j] = messages[j], messages[i] })
 	}
 	for group := range slices.Chunk(messages, size) {
 		if err := try(group, &t); err != nil {

@@ -26,7 +26,9 @@ func (l *Listener) EstimateLabel(messages []*Message) llm.Usage {
 // EstimateConfirm returns about what Confirm takes for a short message with one candidate, beside an empty memory.
 func (l *Listener) EstimateConfirm() llm.Usage {
 	if l.Small {
-		return l.estimate("confirm-small", "", tokensPerVerdict)
+		usage := l.estimate("listen", "", tokensPerLabel) // it reads the message again
+		usage.Add(l.estimate("confirm-small", "", tokensPerVerdict))
+		return usage
 	}
 	return l.estimate("confirm", "", tokensPerVerdict)
 }

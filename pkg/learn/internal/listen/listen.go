@@ -87,8 +87,24 @@ func Batch(messages []*Message) int {
 	return len(messages)
 }
 
-// Label asks what each sentence of the messages is.
+// Label asks what each sentence of the messages is. In a long list, a small model
+// tends to repeat its last label, so it reads each message with a find again by itself.
 func (l *Listener) Label(ctx context.Context, messages []*Message) error {
+	if err := l.labelTogether(ctx, messages); err != nil || !l.Small || len(messages) == 1 {
+		return err
+	}
+	for _, m := range messages {
+		if !m.Found() {
+			continue
+		}
+		if err := l.labelTogether(ctx, []*Message{m}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Listener) labelTogether(ctx context.Context, messages []*Message) error {
 	var parts []string
 	var fields []field
 	for _, m := range messages {
