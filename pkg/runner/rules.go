@@ -97,17 +97,28 @@ func (e *enforcer) correct(ctx context.Context, answer string) (string, error) {
 				b.outcome = rule.Broken
 			}
 			return corrected, err
-		case !unchanged || !dropsCode(open, answer, corrected):
+		case unchanged:
+			answer = keepingCode(open, answer, corrected)
+		default:
 			answer = corrected
 		}
 	}
 }
 
-// dropsCode reports whether a correction keeps to a rule about code by leaving the code out, as a mere apology does.
-func dropsCode(open []*breach, answer, corrected string) bool {
-	isAboutCode := func(b *breach) bool { return len(b.Code) > 0 }
-	hasCode := func(s string) bool { return fence.Code(s) != s }
-	return slices.ContainsFunc(open, isAboutCode) && hasCode(answer) && !hasCode(corrected)
+// keepingCode returns the correction, unless it would pass a rule about code by having no code block.
+// Code without its fence gets one, so that it is judged. A mere apology leaves the earlier answer in place.
+func keepingCode(open []*breach, answer, corrected string) string {
+	i := slices.IndexFunc(open, func(b *breach) bool { return len(b.Code) > 0 })
+	code := fence.Code(answer)
+	if i < 0 || code == answer || fence.Code(corrected) != corrected {
+		return corrected
+	}
+	earlier := strings.Split(code, "\n")
+	isCode := func(line string) bool { return strings.TrimSpace(line) != "" && slices.Contains(earlier, line) }
+	if !slices.ContainsFunc(strings.Split(corrected, "\n"), isCode) {
+		return answer
+	}
+	return "```" + strings.TrimPrefix(open[i].Code[0], "all") + "\n" + trimAnswer(corrected) + "\n```"
 }
 
 // giveUp returns the error for the binding rules among those that are still broken, and warns of the others.

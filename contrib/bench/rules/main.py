@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from itertools import takewhile
 from pathlib import Path
 
 from grade import obeys
@@ -50,10 +51,14 @@ class Home:
         return done.stdout
 
     def answers(self, request: str, *flags: str) -> list[str]:
-        """Returns each answer that the model gave in one run."""
-        log = self.run("hermes-run", "-n", "--json", "--tools=none", *flags, request)
-        events = [json.loads(line) for line in log.splitlines()]
-        return [e["content"] for e in events if e.get("role") == "assistant"] or [""]
+        """Returns the model's first answer in one run, and the one that is printed."""
+        lines = self.run(
+            "hermes-run", "-n", "--events", "--tools=none", *flags, request
+        )
+        events = [json.loads(line) for line in lines.splitlines()]
+        first_reply = takewhile(lambda e: e["kind"] != "usage", events)
+        first = "".join(e["delta"] for e in first_reply if e["kind"] == "text")
+        return [first, events[-1].get("answer", "")]
 
 
 def attempt(scratch: Path, convention: str, task: str) -> tuple[list[str], bool]:
