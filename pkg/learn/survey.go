@@ -93,7 +93,8 @@ func (s *Survey) Run(ctx context.Context, progress func(task string, done, total
 		done := 0
 		for _, batch := range s.batches {
 			progress("listening", done, s.Messages)
-			if readErr = s.read(ctx, batch); readErr != nil {
+			readErr = s.read(ctx, batch)
+			if readErr != nil {
 				break
 			}
 			done += len(batch)

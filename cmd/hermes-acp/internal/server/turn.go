@@ -81,7 +81,8 @@ func (c *conversation) send(ctx context.Context, words string, blocks []acp.Cont
 		c.view.send(acp.SessionUpdate{SessionInfoUpdate: &acp.SessionSessionInfoUpdate{Title: acp.PatchSet(title)}})
 	}
 	for err == nil && ctx.Err() == nil {
-		if m = c.session.Unread(); m == nil {
+		m = c.session.Unread()
+		if m == nil {
 			break
 		}
 		c.view.send(acp.UpdateUserMessageText(c.home.Redact(m.Words())))
