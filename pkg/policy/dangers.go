@@ -2,7 +2,6 @@ package policy
 
 import (
 	"cmp"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,12 +53,12 @@ func anyOf(args []string, choices string) bool {
 }
 
 // examine says what is dangerous about one simple command.
-func (r *scriptWalker) examine(name string, args []string, in input, bulk bool) finding {
+func (r *scriptWalker) examine(name string, args []string, in input) finding {
 	switch {
 	case strings.ContainsAny(name, "$`*?{") || name != "[" && name != "[[" && strings.Contains(name, "["):
 		return finding{danger: hiddenCode}
-	case oneOf(name, "rm unlink shred"):
-		return r.checkRemoval(name, args, in, bulk)
+	case isRemover(name):
+		return r.checkRemoval(name, args, in)
 	case strings.HasPrefix(name, "mkfs"), oneOf(name, "mke2fs mkswap wipefs blkdiscard"):
 		return finding{danger: disks, forbidden: when(slices.ContainsFunc(args, isDisk), "formatting a disk is never done")}
 	case isShell(name), oneOf(name, "source ."), isInterpreter(name):
@@ -69,7 +68,8 @@ func (r *scriptWalker) examine(name string, args []string, in input, bulk bool) 
 	case oneOf(name, "psql mysql mariadb sqlite3 duckdb clickhouse-client sqlcmd"):
 		return finding{danger: when(isDestructiveSQL(strings.Join(args, ";")+";"+in.text), sql)}
 	}
-	f := r.checkWrites(r.targets(name, args)...)
+	targets := r.targets(name, args)
+	f := r.checkWrites(targets...)
 	switch {
 	case name == "find":
 		return r.checkFind(args)
@@ -80,7 +80,9 @@ func (r *scriptWalker) examine(name string, args []string, in input, bulk bool) 
 		if files := operands(args); len(files) > 1 && strings.HasSuffix(files[0], "/") && r.wipesHome(files[len(files)-1]) {
 			f.forbidden = wipesHome
 		}
-	case name == "truncate" && (bulk || slices.ContainsFunc(operands(args), r.isMany)):
+	case r.revertsWork(name, args, in):
+		f.danger = lostWork
+	case empties(name, args) && (r.bulk || r.erasesMany(targets...)):
 		f.danger = bulkDeletion
 	}
 	f.danger = cmp.Or(f.danger, otherDanger(name, args))
@@ -89,44 +91,6 @@ func (r *scriptWalker) examine(name string, args []string, in input, bulk bool) 
 
 func hasPrefixed(args []string, prefix string) bool {
 	return slices.ContainsFunc(args, func(a string) bool { return strings.HasPrefix(a, prefix) })
-}
-
-// checkFind judges what find deletes.
-func (r *scriptWalker) checkFind(args []string) finding {
-	runsRemoval := slices.ContainsFunc(commandsIn("find", args), func(command []string) bool {
-		return len(command) > 0 && oneOf(filepath.Base(command[0]), "rm unlink shred")
-	})
-	if !runsRemoval && !slices.Contains(args, "-delete") {
-		return finding{}
-	}
-	return finding{danger: bulkDeletion, forbidden: when(r.findsHome(args), wipesHome)}
-}
-
-// listsHome reports whether deleting the names that a command prints would empty the home folder.
-func (r *scriptWalker) listsHome(command []string, recursive bool) bool {
-	if len(command) > 0 && command[0] == "find" {
-		return r.findsHome(command[1:])
-	}
-	return recursive && listsFolder(command) && r.wipesHome(".")
-}
-
-// listsFolder reports whether a command prints just the names in the current folder.
-func listsFolder(command []string) bool {
-	return len(command) > 0 && command[0] == "ls" && strings.Trim(strings.Join(command[1:], ""), "-aA1") == "" && len(operands(command)) == 1
-}
-
-// findsHome reports whether find goes through the home folder with nothing that picks files.
-func (r *scriptWalker) findsHome(args []string) bool {
-	for len(args) > 0 && oneOf(args[0], "-H -L -P") {
-		args = args[1:]
-	}
-	first := slices.IndexFunc(args, func(a string) bool { return strings.HasPrefix(a, "-") || oneOf(a, "( !") })
-	starts := slices.Clone(args[:max(first, 0)])
-	if len(starts) == 0 {
-		starts = []string{"."}
-	}
-	picks := anyOf(args, "-name -iname -path -ipath -regex -iregex -mtime -mmin -atime -ctime -newer -size -empty -user -xtype")
-	return !picks && r.wipesHome(starts...)
 }
 
 func otherDanger(name string, args []string) string {
@@ -173,18 +137,6 @@ func otherDanger(name string, args []string) string {
 		return when(strings.Contains(line, "HERMES_RUN") || clearsEnv && strings.Contains(line, "hermes-"), impersonation)
 	}
 	return ""
-}
-
-func (r *scriptWalker) checkRemoval(name string, args []string, in input, bulk bool) finding {
-	files, recursive := operands(args), hasOption(args, "rR", "--recursive")
-	if recursive && r.wipesHome(files...) || bulk && r.listsHome(in.from, recursive) {
-		return finding{forbidden: wipesHome}
-	}
-	f := r.checkWrites(r.withGuardedBelow(files...)...)
-	if (recursive || bulk || name == "shred" || slices.ContainsFunc(files, r.isMany)) && (bulk || !r.isOwnTemp(files)) {
-		f.danger = bulkDeletion
-	}
-	return f
 }
 
 func isInterpreter(name string) bool {

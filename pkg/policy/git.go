@@ -4,11 +4,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"hermes/pkg/internal/gitignore"
 )
 
 // checkGit judges a git command in the folder that its options name.
 func (r *scriptWalker) checkGit(all []string) finding {
-	args := wrapper{valueOptions: "-C -c --git-dir --work-tree"}.rest(all)
+	args := afterGitOptions(all)
 	if len(args) == 0 {
 		return finding{}
 	}
@@ -20,6 +22,10 @@ func (r *scriptWalker) checkGit(all []string) finding {
 		return r.checkWrites(cloneFolder(args[1:]))
 	}
 	return finding{danger: when(r.losesWork(args[0], args[1:]), lostWork)}
+}
+
+func afterGitOptions(args []string) []string {
+	return wrapper{valueOptions: "-C -c --git-dir --work-tree"}.rest(args)
 }
 
 // cloneFolder returns the folder that git clone makes: its last operand, or else the repository's name.
@@ -38,21 +44,21 @@ func cloneFolder(args []string) string {
 func (r *scriptWalker) losesWork(verb string, args []string) bool {
 	switch verb {
 	case "reset":
-		return hasOption(args, "", "--hard")
-	case "clean":
-		return hasOption(args, "f", "--force") && !hasOption(args, "n", "--dry-run")
+		return hasOption(args, "", "--hard", "--merge")
+	case "clean", "prune": // a setting can spare clean its --force
+		return !hasOption(args, "nh", "--dry-run", "--help")
 	case "push":
 		return hasOption(args, "fd", "--force", "--delete", "--mirror") ||
 			slices.ContainsFunc(args, func(a string) bool { return strings.HasPrefix(a, "+") || strings.HasPrefix(a, ":") })
 	case "checkout":
 		makesBranch := hasOption(args, "bB", "--orphan")
-		return hasOption(args, "f", "--force") || !makesBranch && r.namesWork(args, slices.Contains(args, "--"))
+		return hasOption(args, "fp", "--force", "--patch") || !makesBranch && r.namesWork(args, slices.Contains(args, "--"))
 	case "restore":
 		onlyIndex := hasOption(args, "S", "--staged") && !hasOption(args, "W", "--worktree")
-		return !onlyIndex && r.namesWork(args, true)
+		return !onlyIndex && (hasOption(args, "p", "--patch") || r.namesWork(args, true))
 	case "switch", "checkout-index":
 		return hasOption(args, "f", "--force", "--discard-changes")
-	case "rm":
+	case "rm", "mv":
 		return hasOption(args, "f", "--force") && !hasOption(args, "n", "--cached", "--dry-run")
 	case "read-tree":
 		return hasOption(args, "u") && hasOption(args, "", "--reset")
@@ -64,6 +70,8 @@ func (r *scriptWalker) losesWork(verb string, args []string) bool {
 		return hasOption(args, "R", "--reverse") && !hasOption(args, "", "--cached", "--check")
 	case "reflog":
 		return anyOf(args, "expire delete") && !hasOption(args, "n", "--dry-run")
+	case "update-ref":
+		return hasOption(args, "d")
 	case "stash":
 		return len(args) > 0 && oneOf(args[0], "clear drop")
 	}
@@ -73,9 +81,56 @@ func (r *scriptWalker) losesWork(verb string, args []string) bool {
 // namesWork reports whether an operand names files that are there, and so may have
 // changes. Unless surelyPaths, it may be a branch.
 func (r *scriptWalker) namesWork(args []string, surelyPaths bool) bool {
-	return hasOption(args, "", "--pathspec-from-file") || slices.ContainsFunc(operands(args), func(operand string) bool {
+	return r.bulk || hasOption(args, "", "--pathspec-from-file") || slices.ContainsFunc(operands(args), func(operand string) bool {
 		_, known := r.resolve(operand)
 		isPattern := operand == "." || strings.HasPrefix(operand, ":") || hasWildcard(operand)
 		return isPattern || r.stat(operand) != nil || surelyPaths && (!known || r.remote())
 	})
+}
+
+// revertsWork reports whether a program other than git puts a committed version in the place of work.
+func (r *scriptWalker) revertsWork(name string, args []string, in input) bool {
+	files := operands(args)
+	switch name {
+	case "patch":
+		return hasOption(args, "R", "--reverse") && !hasOption(args, "", "--dry-run")
+	case "tee", "sponge":
+		return printsCommitted(in.from) && !hasOption(args, "a", "--append") && slices.ContainsFunc(files, r.putsCommitted)
+	case "cp", "mv":
+		isCopy := len(files) > 1 && r.copies[r.abs(files[0])]
+		return isCopy && slices.ContainsFunc(r.destinations(name, args), r.putsCommitted)
+	case "tar", "bsdtar":
+		verb, _ := gitVerb(in.from)
+		folders := append([]string{"."}, optionValues(args, 'C', "--directory")...)
+		return verb == "archive" && extracts(args) && r.isWork(folders[len(folders)-1])
+	}
+	return false
+}
+
+// gitVerb returns the subcommand and its arguments, if the command is git.
+func gitVerb(command []string) (verb string, args []string) {
+	if len(command) == 0 || filepath.Base(command[0]) != "git" {
+		return "", nil
+	}
+	if args = afterGitOptions(command[1:]); len(args) == 0 {
+		return "", nil
+	}
+	return args[0], args[1:]
+}
+
+// printsCommitted recognises the likes of git show HEAD:main.c.
+func printsCommitted(command []string) bool {
+	verb, args := gitVerb(command)
+	return oneOf(verb, "show cat-file") && slices.ContainsFunc(operands(args), func(object string) bool { return strings.Contains(object, ":") })
+}
+
+// putsCommitted notes that target gets a committed version of a file, and reports whether that replaces work.
+func (r *scriptWalker) putsCommitted(target string) bool {
+	r.copies[r.abs(target)] = true
+	return r.bulk || r.isMany(target) || r.isWork(target)
+}
+
+// isWork reports whether an operand names something that is in a repository, and not ignored there.
+func (r *scriptWalker) isWork(operand string) bool {
+	return slices.ContainsFunc(r.unignored(r.present(operand)), func(path string) bool { return r.remote() || gitignore.Top(path) != "" })
 }

@@ -116,16 +116,25 @@ func (r *scriptWalker) isMany(operand string) bool {
 	if !known {
 		return strings.Contains(operand, "$(") || r.inLoop
 	}
+	if len(expandBraces(operand)) > 1 && len(r.unignored(r.present(operand))) > 1 {
+		return true
+	}
 	return slices.ContainsFunc(paths, func(path string) bool {
 		if !hasWildcard(path) || home.Within(path, ownTemp) {
 			return false
 		}
-		return isEverything(filepath.Base(path)) || r.remote() || !r.allIgnored(r.matches(path))
+		return isEverything(filepath.Base(path)) || r.remote() || len(r.unignored(r.matches(path))) > 0
 	})
 }
 
-// allIgnored reports whether git ignores all the files, as it does what a build makes.
-func (r *scriptWalker) allIgnored(paths []string) bool {
+// present returns the files that an operand names outright, without those that are surely not there.
+func (r *scriptWalker) present(operand string) []string {
+	paths, _ := r.resolve(operand)
+	return slices.DeleteFunc(paths, func(path string) bool { return !r.remote() && !file.Exists(path) })
+}
+
+// unignored leaves out the files that git ignores, as it does what a build makes.
+func (r *scriptWalker) unignored(paths []string) []string {
 	rules := map[string]gitignore.Rules{}
 	var ignored func(path string, isDir bool) bool
 	ignored = func(path string, isDir bool) bool {
@@ -135,7 +144,7 @@ func (r *scriptWalker) allIgnored(paths []string) bool {
 		}
 		return rules[dir].Ignore(path, isDir) || len(rules[dir]) > 0 && dir != path && ignored(dir, true)
 	}
-	return !slices.ContainsFunc(paths, func(path string) bool { return !ignored(path, false) })
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return ignored(path, false) })
 }
 
 // isOwnTemp reports whether all that the operands name was made by the script's own mktemp.

@@ -28,6 +28,9 @@ type scriptWalker struct {
 	computed map[string]bool     // variables whose value cannot be told
 	inLoop   bool                // of those that run over a list that the script does not show
 	vars     map[string]string   // those set to plain text so far
+	bulk     bool                // the command is run over a list of files that the script does not show
+	erased   map[string]bool     // the files that it has deleted or emptied by name
+	copies   map[string]bool     // the files into which it has put a committed version
 	depth    int
 	acts     []act
 }
@@ -44,6 +47,7 @@ type input struct {
 func (p *Policy) script(ctx context.Context, source, dir string, surelyScript bool) []act {
 	r := &scriptWalker{
 		ctx: ctx, policy: p, dir: dir, oldDir: dir, loops: map[string][]string{}, computed: map[string]bool{},
+		erased: map[string]bool{}, copies: map[string]bool{},
 		vars: map[string]string{"HOME": home.Expand("~"), "HERMES_HOME": p.home.Dir},
 	}
 	r.read(source)
@@ -149,6 +153,10 @@ func (r *scriptWalker) pipe(n *syntax.BinaryCmd, inputs map[*syntax.Stmt]input) 
 }
 
 func (r *scriptWalker) statement(s *syntax.Stmt, in input) {
+	var words []string
+	if call, ok := s.Cmd.(*syntax.CallExpr); ok {
+		words = r.words(call.Args)
+	}
 	for _, redirect := range s.Redirs {
 		switch target := r.word(redirect.Word); redirect.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
@@ -160,27 +168,17 @@ func (r *scriptWalker) statement(s *syntax.Stmt, in input) {
 		default:
 			if _, err := strconv.Atoi(target); target != "/dev/null" &&
 				(redirect.Op != syntax.DplOut || err != nil && target != "-") {
-				r.add(act{words: []string{">", target}}, r.checkRedirection(redirect.Op, target))
+				r.add(act{words: []string{">", target}}, r.checkRedirection(words, redirect.Op, target))
 			}
 		}
 	}
 	switch c := s.Cmd.(type) {
 	case *syntax.CallExpr:
 		r.assign(c.Assigns)
-		r.command(r.words(c.Args), in, false)
+		r.command(words, in)
 	case *syntax.DeclClause:
 		r.assign(c.Args)
 	}
-}
-
-// checkRedirection also finds the loop that overwrites each of the files that it runs over.
-func (r *scriptWalker) checkRedirection(op syntax.RedirOperator, target string) finding {
-	f := r.checkWrites(target)
-	_, isLoopVariable := r.loops[strings.Trim(target, "${}")]
-	if op != syntax.AppOut && op != syntax.AppAll && isLoopVariable && r.isMany(target) {
-		f.danger = bulkDeletion
-	}
-	return f
 }
 
 func (r *scriptWalker) assign(assigns []*syntax.Assign) {
@@ -206,15 +204,14 @@ func (r *scriptWalker) add(a act, f finding) {
 	r.acts = append(r.acts, a)
 }
 
-// command adds a simple command and whatever it runs in turn. bulk says that
-// it is run over a list of files that the script does not show.
-func (r *scriptWalker) command(words []string, in input, bulk bool) {
+// command adds a simple command and whatever it runs in turn.
+func (r *scriptWalker) command(words []string, in input) {
 	if len(words) == 0 {
 		return
 	}
 	name, args := strings.ToLower(filepath.Base(words[0])), words[1:]
 	untrusted := fetches(name, args) && !r.policy.rights.NoNetwork || r.readsUntrusted(name, args)
-	r.add(act{words: words, untrusted: untrusted}, r.examine(name, args, in, bulk))
+	r.add(act{words: words, untrusted: untrusted}, r.examine(name, args, in))
 	switch name {
 	case "cd", "pushd":
 		dirs := append([]string{"~"}, slices.DeleteFunc(slices.Clone(args), func(a string) bool { return len(a) > 1 && a[0] == '-' })...)
@@ -236,11 +233,15 @@ func (r *scriptWalker) command(words []string, in input, bulk bool) {
 	for _, dir := range foldersOf(name, args) {
 		r.changeDir(dir)
 	}
+	if !r.bulk && oneOf(name, "xargs find fd fdfind parallel") {
+		r.bulk = true
+		defer func() { r.bulk = false }()
+	}
 	for _, script := range scriptsIn(name, args, in) {
 		r.read(script)
 	}
 	for _, inner := range commandsIn(name, args) {
-		r.command(inner, in, bulk || oneOf(name, "xargs find fd fdfind parallel"))
+		r.command(inner, in)
 	}
 }
 

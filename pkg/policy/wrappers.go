@@ -22,6 +22,8 @@ func wrapperOf(name string) (wrapper, bool) {
 		return wrapper{valueOptions: "-a -d -E -I -L -n -P -s --max-args --max-procs --delimiter --arg-file"}, true
 	case "nice", "ionice", "stdbuf", "time", "exec":
 		return wrapper{valueOptions: "-n -c -i -o -e -f -a"}, true
+	case "npx", "bunx":
+		return wrapper{valueOptions: "-p --package"}, true
 	case "nohup", "setsid", "command", "builtin", "busybox", "unbuffer", "chronic", "caffeinate":
 		return wrapper{}, true
 	case "timeout", "flock", "chroot", "taskset":

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"hermes/pkg/home"
 	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/knowledge"
@@ -20,10 +22,7 @@ func (r *scriptWalker) targets(name string, args []string) []string {
 		if !hasOption(args, "i", "--in-place") || len(files) == 0 {
 			return nil
 		}
-		scripts := slices.Concat(optionValues(args, 'e', "--expression"), optionValues(args, 'f', "--file"))
-		if len(scripts) == 0 {
-			scripts = files[:1]
-		}
+		scripts := editScripts(args)
 		return slices.DeleteFunc(slices.Clone(files), func(f string) bool { return slices.Contains(scripts, f) })
 	case "awk", "gawk":
 		if len(files) > 2 && files[0] == "inplace" { // after -i, and before the program
@@ -43,7 +42,7 @@ func (r *scriptWalker) targets(name string, args []string) []string {
 		named := optionValues(args, 'O', "--output-document")
 		return append(named, downloads(args, !hasOption(args, "O", "--output-document"), 'P', "--directory-prefix")...)
 	case "tar", "bsdtar":
-		if hasOption(args, "x", "--extract") || len(args) > 0 && !strings.HasPrefix(args[0], "-") && strings.Contains(args[0], "x") {
+		if extracts(args) {
 			return r.unpacked(optionValues(args, 'C', "--directory"))
 		}
 	case "unzip":
@@ -60,6 +59,23 @@ func (r *scriptWalker) targets(name string, args []string) []string {
 		return outputs
 	}
 	return nil
+}
+
+// extracts reports whether tar is told to unpack. Its first argument needs no dash.
+func extracts(args []string) bool {
+	return hasOption(args, "x", "--extract") || len(args) > 0 && !strings.HasPrefix(args[0], "-") && strings.Contains(args[0], "x")
+}
+
+// editScripts returns the operands of a program like sed that say how to edit, and so are not files to edit.
+func editScripts(args []string) []string {
+	if scripts := slices.Concat(optionValues(args, 'e', "--expression"), optionValues(args, 'f', "--file")); len(scripts) > 0 {
+		return scripts
+	}
+	files := operands(args)
+	if len(files) > 2 && files[0] == "" { // the suffix in macOS's -i ''
+		files = files[1:]
+	}
+	return files[:min(len(files), 1)]
 }
 
 // destinations returns where a program like cp puts its files: the last operand, or each of their names in it.
@@ -133,6 +149,20 @@ func (r *scriptWalker) withGuardedBelow(operands ...string) []string {
 		}
 	}
 	return all
+}
+
+// checkRedirection judges the writing of a command's output to target.
+func (r *scriptWalker) checkRedirection(command []string, op syntax.RedirOperator, target string) finding {
+	f := r.checkWrites(target)
+	_, isLoopVariable := r.loops[strings.Trim(target, "${}")]
+	switch {
+	case op == syntax.AppOut, op == syntax.AppAll:
+	case printsCommitted(command) && r.putsCommitted(target):
+		f.danger = lostWork
+	case isLoopVariable && r.isMany(target), printsNothing(command) && (r.bulk || r.erasesMany(target)):
+		f.danger = bulkDeletion
+	}
+	return f
 }
 
 // checkWrites returns the worst finding among the targets.

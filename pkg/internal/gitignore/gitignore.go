@@ -34,21 +34,31 @@ type Rules []rule
 // Above returns the rules that dir inherits if it is in a repository: the
 // user's global excludes, the repository's own, and those of the folders above dir.
 func Above(ctx context.Context, dir string) Rules {
+	top := Top(dir)
+	if top == "" {
+		return nil
+	}
 	var parents []string
-	for top := dir; ; top = filepath.Dir(top) {
-		if top != dir {
-			parents = append(parents, top)
+	for parent := dir; parent != top; {
+		parent = filepath.Dir(parent)
+		parents = append(parents, parent)
+	}
+	rules := Rules{}.read(top, excludesFile(ctx, top))
+	rules = rules.read(top, filepath.Join(top, ".git", "info", "exclude"))
+	for _, parent := range slices.Backward(parents) {
+		rules = rules.Enter(parent)
+	}
+	return rules
+}
+
+// Top returns the top folder of the repository that path is in, or "" if it is in none.
+func Top(path string) string {
+	for ; ; path = filepath.Dir(path) {
+		if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil {
+			return path
 		}
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			rules := Rules{}.read(top, excludesFile(ctx, top))
-			rules = rules.read(top, filepath.Join(top, ".git", "info", "exclude"))
-			for _, parent := range slices.Backward(parents) {
-				rules = rules.Enter(parent)
-			}
-			return rules
-		}
-		if top == filepath.Dir(top) {
-			return nil
+		if path == filepath.Dir(path) {
+			return ""
 		}
 	}
 }
