@@ -70,28 +70,25 @@ func (e *enforcer) inForce() []*rule.Rule {
 
 // correct sends the work back to the model until it breaks no rule, or the corrections are used up.
 func (e *enforcer) correct(ctx context.Context, answer string) (string, error) {
+	var best attempt
 	for {
 		open, err := e.judgeWork(ctx, answer)
 		if err != nil || len(open) == 0 {
 			return answer, err
 		}
-		var complaints []string
-		for _, b := range open {
-			if b.told == maxCorrections {
-				return answer, e.giveUp(open...)
-			}
-			b.told++
-			complaints = append(complaints, b.complaint())
+		best = best.orBetter(attempt{answer: answer, faults: countFaults(open), changes: e.changes})
+		if slices.ContainsFunc(open, func(b *breach) bool { return b.told == maxCorrections }) {
+			return best.answer, e.giveUp(open...)
 		}
 		changes, hadRefusals := e.changes, e.policy.Refusals() != nil
-		corrected, err := e.agent.Correct(ctx, share.Prompt("rule-correct", "breaches", strings.Join(complaints, "\n\n")))
+		corrected, err := e.agent.Correct(ctx, tell(open))
 		onlyLearned := !slices.ContainsFunc(open, (*breach).isBinding)
 		if onlyLearned && !hadRefusals { // the work was done without the refused call
 			e.policy.ResetRefusals()
 		}
 		switch unchanged := e.changes == changes; {
 		case err != nil && onlyLearned && unchanged && !errors.Is(ctx.Err(), context.Canceled):
-			return answer, e.giveUp(open...) // which is as good as it would be without rules
+			return best.answer, e.giveUp(open...) // which is as good as it would be without rules
 		case err != nil:
 			for _, b := range open {
 				b.outcome = rule.Broken
@@ -103,6 +100,43 @@ func (e *enforcer) correct(ctx context.Context, answer string) (string, error) {
 			answer = corrected
 		}
 	}
+}
+
+// An attempt is an answer that breaks some rule.
+type attempt struct {
+	answer  string
+	faults  int
+	changes int // that the turn had made by then
+}
+
+// orBetter keeps the earlier answer unless the next has fewer faults, since a correction that fails
+// often spoils something else. After more changes to files, only the next one tells the truth.
+func (a attempt) orBetter(next attempt) attempt {
+	if a.faults == 0 || next.faults < a.faults || next.changes != a.changes {
+		return next
+	}
+	return a
+}
+
+func countFaults(open []*breach) (n int) {
+	for _, b := range open {
+		n += len(b.faults)
+	}
+	return n
+}
+
+// tell returns the message that sends the work back, and counts it against each breach.
+func tell(open []*breach) string {
+	var complaints []string
+	for _, b := range open {
+		b.told++
+		complaints = append(complaints, b.complaint())
+	}
+	message := share.Prompt("rule-correct", "breaches", strings.Join(complaints, "\n\n"))
+	if slices.ContainsFunc(open, func(b *breach) bool { return !b.judged }) {
+		message += " " + share.Prompt("rule-may-insist")
+	}
+	return message
 }
 
 // keepingCode returns the correction, unless it would pass a rule about code by having no code block.
@@ -118,7 +152,12 @@ func keepingCode(open []*breach, answer, corrected string) string {
 	if !slices.ContainsFunc(strings.Split(corrected, "\n"), isCode) {
 		return answer
 	}
-	return "```" + strings.TrimPrefix(open[i].Code[0], "all") + "\n" + trimAnswer(corrected) + "\n```"
+	return fenced(trimAnswer(corrected), open[i].Code[0])
+}
+
+// fenced makes a block of code that is in one of a rule's languages.
+func fenced(code, language string) string {
+	return "```" + strings.TrimPrefix(language, "all") + "\n" + code + "\n```"
 }
 
 // giveUp returns the error for the binding rules among those that are still broken, and warns of the others.

@@ -40,8 +40,12 @@ func (b *breach) complaint() string {
 	for _, f := range b.faults {
 		lines = append(lines, "- "+f.Complaint)
 	}
-	if b.Example != "" {
-		lines = append(lines, share.Prompt("rule-example", "example", strings.TrimRight(b.Example, "\n")))
+	lines = slices.Compact(lines)
+	good, bad := strings.TrimRight(b.Example, "\n"), strings.TrimRight(b.Counterexample, "\n")
+	if good != "" && bad != "" {
+		lines = append(lines, share.Prompt("rule-examples", "counterexample", bad, "example", good))
+	} else if good != "" {
+		lines = append(lines, share.Prompt("rule-example", "example", good))
 	}
 	return share.Prompt("rule-breach", "rule", b.Words(), "faults", strings.Join(lines, "\n"))
 }

@@ -1,7 +1,11 @@
 // Package fence takes the code out of markdown.
 package fence
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // A marker is a line that begins with three or more backticks or tildes.
 type marker struct {
@@ -32,6 +36,19 @@ func Code(s string) string {
 
 // CodeIn is Code for the blocks whose language is wanted. Without such a block it returns "".
 func CodeIn(s string, wanted func(language string) bool) string { return join(blocksOf(s, wanted)) }
+
+// IsBareCode reports whether s seems to be code without a fence: it has a call or an assignment,
+// no markdown for code, and no line at the margin that reads like a sentence.
+func IsBareCode(s string) bool {
+	for line := range strings.Lines(s) {
+		first, _ := utf8.DecodeRuneInString(line)
+		last, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(line))
+		if unicode.IsLetter(first) && unicode.Is(unicode.Sentence_Terminal, last) {
+			return false
+		}
+	}
+	return strings.ContainsAny(s, "(=") && !strings.Contains(s, "`") && !strings.Contains(s, "~~~")
+}
 
 func join(blocks []string) string { return strings.TrimRight(strings.Join(blocks, "\n"), "\r\n") }
 

@@ -27,3 +27,20 @@ func TestCode(t *testing.T) {
 		}
 	}
 }
+
+func TestIsBareCode(t *testing.T) {
+	for answer, want := range map[string]bool{
+		"def f(s): return s":                true,
+		"# Adds up.\nx = 1\n":               true,
+		"def f():\n    'Does it.'\n    g()": true,
+		"It is a lock (the GIL).":           false,
+		"这是一个锁 (GIL)。":                      false,
+		"Use `sorted(x)`":                   false,
+		"```py\nf()\n```":                   false,
+		"3.12":                              false,
+	} {
+		if got := IsBareCode(answer); got != want {
+			t.Errorf("%q: got %t", answer, got)
+		}
+	}
+}

@@ -80,20 +80,48 @@ func (r *Rule) judge(where, s string) (faults []Fault) {
 		}
 		return faults
 	}
-	items := matches(r.each, s)
+	items := r.parts(s)
+	var mismatches []string
 	for _, at := range items {
 		item := s[at.start:at.end]
 		if r.forbid != nil && r.forbid.MatchString(item) {
 			add("rule-forbidden", at)
-		} else if r.require != nil && !r.require.MatchString(item) {
-			add("rule-mismatch", at, "pattern", r.Require)
+		} else if r.require != nil && !r.require.MatchString(item) && len(mismatches) < maxFaults && !slices.Contains(mismatches, item) {
+			mismatches = append(mismatches, item)
 		}
 	}
+	faults = append(faults, r.mismatched(where, mismatches)...)
 	count := strconv.Itoa(len(items))
 	if len(items) < r.Min {
 		add("rule-too-few", span{}, "pattern", r.Each, "count", count, "limit", strconv.Itoa(r.Min))
 	} else if r.Max > 0 && len(items) > r.Max {
 		add("rule-too-many", span{}, "pattern", r.Each, "count", count, "limit", strconv.Itoa(r.Max))
+	}
+	return faults
+}
+
+// parts returns what each picks out of s.
+func (r *Rule) parts(s string) (parts []span) {
+	if r.within == nil {
+		return matches(r.each, s)
+	}
+	for _, passage := range matches(r.within, s) {
+		for _, at := range matches(r.each, s[passage.start:passage.end]) {
+			parts = append(parts, span{passage.start + at.start, passage.start + at.end})
+		}
+	}
+	return parts
+}
+
+// mismatched returns a fault for each part that lacks what is required. They share one complaint, which lists them.
+func (r *Rule) mismatched(where string, parts []string) (faults []Fault) {
+	var quoted []string
+	for _, part := range parts {
+		quoted = append(quoted, "`"+text.Excerpt(part, 100)+"`")
+	}
+	complaint := share.Prompt("rule-mismatch", "where", where, "pattern", r.Require, "found", strings.Join(quoted, ", "))
+	for _, part := range parts {
+		faults = append(faults, Fault{Found: part, Complaint: complaint})
 	}
 	return faults
 }

@@ -40,6 +40,7 @@ type Rule struct {
 	Code    []string `yaml:"code,flow,omitempty"`
 
 	Deny    []string `yaml:"deny,flow,omitempty"`
+	Within  string   `yaml:"within,omitempty"`
 	Each    string   `yaml:"each,omitempty"`
 	Forbid  string   `yaml:"forbid,omitempty"`
 	Require string   `yaml:"require,omitempty"`
@@ -47,10 +48,11 @@ type Rule struct {
 	Max     int      `yaml:"max,omitempty"`
 	Check   string   `yaml:"check,omitempty"`
 
-	Example string `yaml:"example,omitempty"`
+	Counterexample string `yaml:"counterexample,omitempty"`
+	Example        string `yaml:"example,omitempty"`
 
-	source                string
-	each, forbid, require *regexp.Regexp // nil if the key is missing
+	source                        string
+	within, each, forbid, require *regexp.Regexp // nil if the key is missing
 }
 
 // Path returns the file of the named rule, relative to the home.
@@ -89,7 +91,7 @@ func read(h *home.Home, name string) (*Rule, error) {
 	return Parse(h, name, source)
 }
 
-var keys = frontmatter.Keys{MayBeBlank: []string{"example"}, InWords: []string{"when", "code"}}
+var keys = frontmatter.Keys{MayBeBlank: []string{"example", "counterexample"}, InWords: []string{"when", "code"}}
 
 // Parse reads the text of a rule's file.
 func Parse(h *home.Home, name, source string) (*Rule, error) {
@@ -130,11 +132,12 @@ func New(h *home.Home, draft Rule) (*Rule, error) {
 
 // compile prepares the patterns, and finds the first key whose value makes no sense.
 func (r *Rule) compile(h *home.Home) (key string, why error) {
-	var errs [3]error
-	r.each, errs[0] = compilePattern(r.Each)
-	r.forbid, errs[1] = compilePattern(r.Forbid)
-	r.require, errs[2] = compilePattern(r.Require)
-	for i, key := range []string{"each", "forbid", "require"} {
+	var errs [4]error
+	r.within, errs[0] = compilePattern(r.Within)
+	r.each, errs[1] = compilePattern(r.Each)
+	r.forbid, errs[2] = compilePattern(r.Forbid)
+	r.require, errs[3] = compilePattern(r.Require)
+	for i, key := range []string{"within", "each", "forbid", "require"} {
 		if errs[i] != nil {
 			return key, fmt.Errorf("%s: %w", key, errs[i])
 		}
@@ -143,6 +146,8 @@ func (r *Rule) compile(h *home.Home) (key string, why error) {
 	switch {
 	case slices.ContainsFunc(r.Files, isMalformed):
 		return "files", errors.New("files must be patterns such as '*.py'")
+	case r.within != nil && r.each == nil:
+		return "within", errors.New("within says where to look for each:, which is missing")
 	case r.Min > 0 && r.each == nil:
 		return "min", errors.New("min counts the matches of each:, which is missing")
 	case r.Max > 0 && r.each == nil:
@@ -198,6 +203,16 @@ func (r *Rule) isFor(dir string) bool {
 func hasWord(request, word string) bool {
 	stems := words.Keywords(word)
 	return words.Contains(request, word) || len(stems) == 1 && slices.Contains(words.Keywords(request), stems[0])
+}
+
+// LanguageIn returns the first of the rule's languages that a request names, or "".
+func (r *Rule) LanguageIn(request string) string {
+	for _, language := range r.Code {
+		if language == "all" || words.Contains(request, usualName(language)) {
+			return language
+		}
+	}
+	return ""
 }
 
 // CoversFile reports whether the absolute path is one of the rule's files.

@@ -43,13 +43,17 @@ type Drafter struct {
 
 // A proposal is the model's answer.
 type proposal struct {
-	Bad, Good             string
-	When, Code            frontmatter.Words
-	Files, Deny           list
-	Each, Require, Forbid string
-	Check                 string
-	Min, Max              int
+	Bad, Good       string
+	When, Code      frontmatter.Words
+	Files, Deny     list
+	part            `yaml:",inline"`
+	Require, Forbid string
+	Check           string
+	Min, Max        int
 }
+
+// A part says which things in the work are judged. The zero part is the whole work.
+type part struct{ Within, Each string }
 
 // A list may be written as its only item.
 type list []string
@@ -63,7 +67,7 @@ func (l *list) UnmarshalYAML(node *yaml.Node) error {
 }
 
 // Rule returns a tested rule that enforces lesson, in the named project if there is one.
-// A draft that fails a test goes back to the model. If the last one does, the error is a Failure.
+// A draft that fails a test is made again. If the last one fails, the error is a Failure.
 func (d *Drafter) Rule(ctx context.Context, lesson, project string) (*rule.Rule, error) {
 	if len(lesson) > maxLessonBytes {
 		return nil, ErrUncheckable
@@ -85,43 +89,56 @@ func (d *Drafter) Rule(ctx context.Context, lesson, project string) (*rule.Rule,
 		if !failed || tries == maxDrafts {
 			return r, err
 		}
+		if d.Small { // told what was wrong, it only gives up, so it gets a fresh try
+			req.Temperature = new(0.7)
+			continue
+		}
 		req.Messages = append(req.Messages,
 			llm.Message{Role: llm.Assistant, Content: text.Head(reply.Message.Content, 2000)},
 			llm.Message{Role: llm.User, Content: share.Prompt("rule-draft-again", "why", string(failure))})
-		req.Temperature = nil // or it would write the same again
 	}
 }
 
-// accept returns r, completed from the model's answer, if that passes the tests.
-func (d *Drafter) accept(ctx context.Context, answer string, r rule.Rule) (*rule.Rule, error) {
+// parse reads an answer, or returns ErrUncheckable if it has no proposal.
+func parse(answer string) (p proposal, err error) {
 	if strings.HasPrefix(strings.TrimSpace(answer), "```") {
 		answer = fence.Code(answer)
 	}
 	if !strings.Contains(answer, "good:") && !strings.Contains(answer, "check:") {
-		return nil, ErrUncheckable
+		return p, ErrUncheckable
 	}
-	var p proposal
 	if err := yaml.Unmarshal([]byte(answer), &p); err != nil {
-		return nil, Failure(share.Prompt("rule-draft-unreadable", "error", err.Error()))
+		return p, Failure(share.Prompt("rule-draft-unreadable", "error", err.Error()))
 	}
-	tested, err := d.build(ctx, p, r)
-	if err != nil && d.Small {
-		for _, variation := range mendings(p, r.Text) {
-			if mended, failed := d.build(ctx, variation, r); failed == nil {
-				return mended, nil
+	return p, nil
+}
+
+// accept returns r, completed from the model's answer, if that passes the tests.
+func (d *Drafter) accept(ctx context.Context, answer string, r rule.Rule) (*rule.Rule, error) {
+	p, err := parse(answer)
+	if last := strings.LastIndexByte(strings.TrimSpace(answer), '\n'); err != nil && d.Small && last > 0 {
+		p, err = parse(answer[:last]) // without the afterthought
+	}
+	if err != nil {
+		return nil, err
+	}
+	if d.Small {
+		for _, variation := range variations(p, r.Text) {
+			if tested, err := d.build(ctx, variation, r); err == nil {
+				return tested, nil
 			}
 		}
 	}
-	return tested, err
+	return d.build(ctx, p, r)
 }
 
 // build gives r the keys of a proposal, and tests it.
 func (d *Drafter) build(ctx context.Context, p proposal, r rule.Rule) (*rule.Rule, error) {
 	r.When, r.Code, r.Files, r.Deny = p.When, p.Code, p.Files, p.Deny
-	r.Each, r.Require, r.Forbid, r.Min, r.Max = p.Each, p.Require, p.Forbid, p.Min, p.Max
-	r.Check = p.Check
+	r.Within, r.Each, r.Min, r.Max = p.Within, p.Each, p.Min, p.Max
+	r.Require, r.Forbid, r.Check = p.Require, p.Forbid, p.Check
 	if len(r.Code) > 0 {
-		r.Example = p.Good
+		r.Counterexample, r.Example = p.Bad, p.Good
 	}
 	parsed, err := rule.New(d.Home, r)
 	if err != nil {

@@ -3,10 +3,13 @@ package draft
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"testing"
 
 	"hermes/pkg/home"
 	"hermes/pkg/internal/rule"
+	"hermes/pkg/learn/internal/fewshot"
 	"hermes/pkg/llm"
 )
 
@@ -44,6 +47,9 @@ func TestSmallModelsPatternIsMended(t *testing.T) {
 	for _, c := range []struct{ lesson, answer, each, require string }{
 		{"Begin keys with “k_”.", "bad: 'kind:'\ngood: 'k_kind:'\ncode: yaml\neach: '(\\w+):'\nrequire: _$", `(\w+):`, "^k_"},
 		{"Always comment.", "bad: a = 1\ngood: \"-- why\\na = 1\"\ncode: lua\neach: =\nrequire: comment", "", "--"},
+		{"Add types.", "bad: 'def f(x):'\ngood: 'def f(x) -> int:'\ncode: python\neach: def .*\nrequire: type", "def .*", "->"},
+		{"Use assert in tests.", "bad: f()\ngood: assert f() - 1\ncode: python\nrequire: ^assert\\(\ndeny: 'a' b", "", `\bassert\b`},
+		{"Number them.", "bad: 'self.a = 1'\ngood: 'self.a1 = 1'\ncode: python\neach: attr\nrequire: \\d", `self\.(\w+) = `, `\d`},
 	} {
 		d := drafter(t, c.answer)
 		if _, err := d.Rule(t.Context(), c.lesson, ""); err == nil {
@@ -52,6 +58,52 @@ func TestSmallModelsPatternIsMended(t *testing.T) {
 		d.Small = true
 		if r, err := d.Rule(t.Context(), c.lesson, ""); err != nil || r.Each != c.each || r.Require != c.require {
 			t.Errorf("%s: got %+v, %v", c.lesson, r, err)
+		}
+	}
+}
+
+func TestSmallModelsNeedlessKeysAreDropped(t *testing.T) {
+	d := drafter(t, "bad: 'def f():'\ngood: 'def F():'\ncode: python\neach: def (.)\nrequire: '[A-Z]'\nmax: 1\ndeny: python")
+	d.Small = true
+	if r, err := d.Rule(t.Context(), "Use capitals.", ""); err != nil || r.Max != 0 || r.Deny != nil {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}
+
+// Small models copy the prompt's examples, so these must be right on more than their own samples.
+func TestExamplesOfThePrompt(t *testing.T) {
+	const code = `class Shop:
+    def __init__(self, n: Dict[str, int] = None):
+        self.items = n
+        default, Last = f(a, b)
+    
+    @override
+    def add(self, item, k=1):
+        default = 1
+        return default
+
+    def clear(self):
+        pass
+`
+	want := map[string][]string{
+		"[A-Z]": {"Last"}, `\w\w`: {"n", "k"}, "_$": {"items"}, "^util_": {"add", "clear"}, "@final": {"class Shop"},
+		"@override": {"def clear"}, `\breturn\b`: {code[strings.Index(code, "def __init__"):strings.Index(code, "\n    def add")], "def clear(self):\n        pass"},
+	}
+	for pair := range slices.Chunk(fewshot.Request("rule-draft").Messages, 2) {
+		p, err := parse(pair[1].Content)
+		if errors.Is(err, ErrUncheckable) || len(p.Deny) > 0 {
+			continue
+		}
+		r, err := drafter(t, pair[1].Content).Rule(t.Context(), pair[0].Content, "")
+		if err != nil {
+			t.Fatalf("%s: %v", pair[0].Content, err)
+		}
+		var found []string
+		for _, f := range r.Judge(rule.Work{Added: map[string]string{"/shop.py": code}}) {
+			found = append(found, f.Found)
+		}
+		if r.Each != "" && len(r.Code) > 0 && !slices.Equal(found, want[r.Require+r.Forbid]) {
+			t.Errorf("%s: found %q", pair[0].Content, found)
 		}
 	}
 }

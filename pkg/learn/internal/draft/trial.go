@@ -37,8 +37,14 @@ func (d *Drafter) test(ctx context.Context, r *rule.Rule, p proposal) error {
 	if !caught {
 		return Failure(share.Prompt("rule-draft-misses"))
 	}
-	if faults := d.faults(ctx, r, sample(r, p.Good)); len(faults) > 0 {
-		return Failure(share.Prompt("rule-draft-strict", "fault", faults[0].Complaint))
+	good := []string{p.Good}
+	if len(r.Code) > 0 && r.Each != "" && r.Min == 0 { // real code is nested, though samples seldom are
+		good = append(good, "    "+strings.ReplaceAll(p.Good, "\n", "\n    "))
+	}
+	for _, s := range good {
+		if faults := d.faults(ctx, r, sample(r, s)); len(faults) > 0 {
+			return Failure(share.Prompt("rule-draft-strict", "fault", faults[0].Complaint))
+		}
 	}
 	return nil
 }
