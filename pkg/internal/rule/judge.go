@@ -80,7 +80,7 @@ func (r *Rule) judge(where, s string) (faults []Fault) {
 		}
 		return faults
 	}
-	items := r.parts(s)
+	items := r.spans(s)
 	var mismatches []string
 	for _, at := range items {
 		item := s[at.start:at.end]
@@ -100,8 +100,18 @@ func (r *Rule) judge(where, s string) (faults []Fault) {
 	return faults
 }
 
-// parts returns what each picks out of s.
-func (r *Rule) parts(s string) (parts []span) {
+// Parts returns what the rule judges in s: each thing that it picks out, or else the whole.
+func (r *Rule) Parts(s string) (parts []string) {
+	if r.each == nil {
+		return []string{s}
+	}
+	for _, at := range r.spans(s) {
+		parts = append(parts, s[at.start:at.end])
+	}
+	return parts
+}
+
+func (r *Rule) spans(s string) (parts []span) {
 	if r.within == nil {
 		return matches(r.each, s)
 	}

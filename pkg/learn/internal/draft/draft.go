@@ -123,10 +123,8 @@ func (d *Drafter) accept(ctx context.Context, answer string, r rule.Rule) (*rule
 		return nil, err
 	}
 	if d.Small {
-		for _, variation := range variations(p, r.Text) {
-			if tested, err := d.build(ctx, variation, r); err == nil {
-				return tested, nil
-			}
+		if mended := d.mend(ctx, p, r); mended != nil {
+			return mended, nil
 		}
 	}
 	return d.build(ctx, p, r)

@@ -34,6 +34,7 @@ func TestDraftsMeetPastWork(t *testing.T) {
 		"it fires on something else too":    {dashes + "—|moon", answered("the moon"), false},
 		"accepted work breaks it":           {dashes + "—", accepted, false},
 		"it catches only the corrected one": {dashes + "–", corrected, true},
+		"its good sample lacks the thing":   {"bad: tide a\ngood: b\neach: tide (.)\nrequire: b", answered("fine"), false},
 		"it catches nothing":                {dashes + "–", answered("fine"), false},
 	} {
 		_, err := drafter(t, c.answer, c.past).Rule(t.Context(), "No long dashes.", "")
@@ -62,11 +63,18 @@ func TestSmallModelsPatternIsMended(t *testing.T) {
 	}
 }
 
-func TestSmallModelsNeedlessKeysAreDropped(t *testing.T) {
-	d := drafter(t, "bad: 'def f():'\ngood: 'def F():'\ncode: python\neach: def (.)\nrequire: '[A-Z]'\nmax: 1\ndeny: python")
-	d.Small = true
-	if r, err := d.Rule(t.Context(), "Use capitals.", ""); err != nil || r.Max != 0 || r.Deny != nil {
-		t.Errorf("got %+v, %v", r, err)
+func TestSmallModelsDraftIsNarrowed(t *testing.T) {
+	const code = "async def go(n):\n    total = n\ndef stop(): pass"
+	for answer, want := range map[string][]string{
+		"bad: x = 0\ngood: X = 0\neach: '[a-zA-Z]+'\nmax: 1\ndeny: python":      {"total"},
+		"bad: 'async def f():'\ngood: 'async def F():'\neach: async def (\\w+)": {"go"},
+	} {
+		d := drafter(t, answer+"\ncode: python\nrequire: '[A-Z]'")
+		d.Small = true
+		r, err := d.Rule(t.Context(), "Use capitals.", "")
+		if err != nil || r.Max != 0 || r.Deny != nil || !slices.Equal(r.Parts(code), want) {
+			t.Errorf("%q: got %+v, %v", answer, r, err)
+		}
 	}
 }
 
@@ -86,7 +94,7 @@ func TestExamplesOfThePrompt(t *testing.T) {
         pass
 `
 	want := map[string][]string{
-		"[A-Z]": {"Last"}, `\w\w`: {"n", "k"}, "_$": {"items"}, "^util_": {"add", "clear"}, "@final": {"class Shop"},
+		"[A-Z]": {"Last"}, `\w\w`: {"n", "k"}, "_$": {"items"}, "^util_": {"add", "clear"}, "@final": {"class Shop"}, "Impl$": {"Shop"},
 		"@override": {"def clear"}, `\breturn\b`: {code[strings.Index(code, "def __init__"):strings.Index(code, "\n    def add")], "def clear(self):\n        pass"},
 	}
 	for pair := range slices.Chunk(fewshot.Request("rule-draft").Messages, 2) {

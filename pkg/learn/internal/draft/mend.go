@@ -1,54 +1,59 @@
 package draft
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"hermes/pkg/internal/rule"
 	"hermes/pkg/learn/internal/fewshot"
-	"hermes/pkg/llm"
 )
 
-// variations returns what to try for a small model's proposal, the likeliest first. Such a model
+// mend returns the best variation of a small model's proposal that passes the tests, or nil. Such a model
 // writes better samples than patterns, and adds keys that nothing calls for. So its patterns are
-// tried one at a time, and then others that come from its samples and from the prompt's examples.
-func variations(p proposal, lesson string) []proposal {
-	if p.Check != "" || p.Require+p.Forbid == "" && len(p.Code) == 0 {
-		return []proposal{p}
+// tried one at a time, and then others that come from its samples, on each part that may be meant.
+func (d *Drafter) mend(ctx context.Context, p proposal, r rule.Rule) *rule.Rule {
+	if p.Check != "" || len(p.Code) == 0 && p.Require+p.Forbid == "" {
+		return nil
 	}
-	lean := p
-	lean.Deny, lean.Min, lean.Max = nil, 0, 0
-	lean.Require, lean.Forbid = "", ""
-	var own, derived []proposal
-	for _, part := range partsFor(p) {
-		v := lean
-		v.part = part
-		required, forbidden := v, v
-		required.Require, forbidden.Forbid = p.Require, p.Forbid
-		own = append(own, required, forbidden)
+	type patterns struct{ require, forbid string }
+	tries := []patterns{{require: p.Require}, {forbid: p.Forbid}}
+	for _, pattern := range requirements(p, r.Text) {
+		tries = append(tries, patterns{require: pattern})
 	}
-	for _, lean.Require = range requirements(p, lesson) {
-		for _, lean.part = range partsFor(p) {
-			derived = append(derived, lean)
+	parts, code := partsFor(p)
+	p.Deny, p.Min, p.Max = nil, 0, 0
+	for _, try := range tries {
+		p.Require, p.Forbid = try.require, try.forbid
+		var passed []*rule.Rule
+		for _, p.part = range parts {
+			if tested, err := d.build(ctx, p, r); err == nil {
+				passed = append(passed, tested)
+			}
+		}
+		if len(passed) > 0 { // the one that picks out least is least likely to fire on something else
+			return slices.MinFunc(passed, func(a, b *rule.Rule) int { return reach(a, code) - reach(b, code) })
 		}
 	}
-	return slices.Concat(own[:2], []proposal{p}, own[2:], derived)
+	return nil
 }
 
-// partsFor returns the proposal's own part, those of the examples in its language, and last the whole work.
-func partsFor(p proposal) []part {
-	parts := []part{p.part}
-	if p.Each == "" {
-		return parts
-	}
+// reach returns how many bytes of code a rule judges.
+func reach(r *rule.Rule, code string) int { return len(strings.Join(r.Parts(code), "")) }
+
+// partsFor returns the parts of the prompt's examples in the proposal's language, its own, and the
+// whole work. code is the good samples of them all.
+func partsFor(p proposal) (parts []part, code string) {
 	for _, m := range fewshot.Request("rule-draft").Messages {
 		example, err := parse(m.Content)
-		if m.Role == llm.Assistant && err == nil && example.Each != "" && slices.Equal(example.Code, p.Code) {
+		if err == nil && p.Each != "" && example.Each != "" && len(p.Code) > 0 && slices.Equal(example.Code, p.Code) {
 			parts = append(parts, example.part)
+			code += example.Good
 		}
 	}
-	return append(parts, part{})
+	return append(parts, p.part, part{}), code + p.Good
 }
 
 // requirements returns patterns for text that the good sample has more of than the bad one.

@@ -37,6 +37,9 @@ func (d *Drafter) test(ctx context.Context, r *rule.Rule, p proposal) error {
 	if !caught {
 		return Failure(share.Prompt("rule-draft-misses"))
 	}
+	if r.Require != "" && len(r.Parts(p.Good)) == 0 { // it would teach the model to hide the thing
+		return Failure(share.Prompt("rule-draft-empty"))
+	}
 	good := []string{p.Good}
 	if len(r.Code) > 0 && r.Each != "" && r.Min == 0 { // real code is nested, though samples seldom are
 		good = append(good, "    "+strings.ReplaceAll(p.Good, "\n", "\n    "))
