@@ -26,6 +26,7 @@ type grammar struct {
 	As      string  `group:"Work" placeholder:"ROLE" help:"Take a role."`
 	Tools   *string `group:"Work" placeholder:"LIST|none" help:"Offer only these tools."`
 	Check   string  `group:"Work" placeholder:"CMD" help:"A turn is done only when CMD passes."`
+	NoRules bool    `group:"Work" help:"Do not enforce your rules."`
 	NoLearn bool    `group:"Work" help:"Learn nothing from these sessions."`
 
 	MaxTurns  *int           `group:"Caps" placeholder:"N" help:"Stop a turn after N replies."`
@@ -63,7 +64,7 @@ func (g *grammar) Run(app *cli.App) error {
 
 func (g *grammar) spec() run.Spec {
 	spec := run.Spec{
-		Model: g.Model, Effort: g.Effort, Plan: g.Plan, Role: g.As, Check: g.Check, NoLearn: g.NoLearn,
+		Model: g.Model, Effort: g.Effort, Plan: g.Plan, Role: g.As, Check: g.Check, NoRules: g.NoRules, NoLearn: g.NoLearn,
 		MaxTurns: g.MaxTurns, Timeout: g.Timeout, MaxTokens: g.MaxTokens, MaxCost: g.MaxCost,
 		Allow: g.Allow, Ask: g.Ask, Deny: g.Deny, Sandbox: g.Sandbox,
 	}
