@@ -63,6 +63,19 @@ func TestSmallModelsPatternIsMended(t *testing.T) {
 	}
 }
 
+func TestSmallModelsSamplesAreDoubted(t *testing.T) {
+	d := drafter(t, "bad: 'def a():'\ngood: 'def a_():'\ncode: python\neach: def (\\w+)\nrequire: _$")
+	d.Small = true
+	if r, err := d.Rule(t.Context(), "Begin names with 'a_'.", ""); err != nil || r.Require != "^a_" {
+		t.Errorf("a pattern without the quoted text: got %+v, %v", r, err)
+	}
+	d = drafter(t, "bad: 'class A:'\ngood: 'CLASS_A:'\ncode: python\neach: class \\w+\nrequire: CLASS")
+	d.Small = true
+	if r, err := d.Rule(t.Context(), "Capitals for classes.", ""); err == nil {
+		t.Errorf("a good sample without its class: got %+v", r)
+	}
+}
+
 func TestSmallModelsDraftIsNarrowed(t *testing.T) {
 	const code = "async def go(n):\n    total = n\ndef stop(): pass"
 	for answer, want := range map[string][]string{

@@ -15,15 +15,11 @@ import (
 // writes better samples than patterns, and adds keys that nothing calls for. So its patterns are
 // tried one at a time, and then others that come from its samples, on each part that may be meant.
 func (d *Drafter) mend(ctx context.Context, p proposal, r rule.Rule) *rule.Rule {
-	if p.Check != "" || len(p.Code) == 0 && p.Require+p.Forbid == "" {
+	if p.Check != "" || len(p.Code) == 0 && p.Require+p.Forbid == "" || p.losesItsThing() {
 		return nil
 	}
-	type patterns struct{ require, forbid string }
-	tries := []patterns{{require: p.Require}, {forbid: p.Forbid}}
-	for _, pattern := range requirements(p, r.Text) {
-		tries = append(tries, patterns{require: pattern})
-	}
 	parts, code := partsFor(p)
+	tries := patternsFor(p, r.Text)
 	p.Deny, p.Min, p.Max = nil, 0, 0
 	for _, try := range tries {
 		p.Require, p.Forbid = try.require, try.forbid
@@ -56,29 +52,47 @@ func partsFor(p proposal) (parts []part, code string) {
 	return append(parts, p.part, part{}), code + p.Good
 }
 
-// requirements returns patterns for text that the good sample has more of than the bad one.
-func requirements(p proposal, lesson string) (patterns []string) {
+// losesItsThing reports whether the good sample lacks the very thing that must be put right, which no pattern can mend.
+func (p proposal) losesItsThing() bool {
+	each, err := regexp.Compile("(?m)" + p.Each)
+	return err == nil && p.Require != "" && each.MatchString(p.Bad) && !each.MatchString(p.Good)
+}
+
+// patterns are what a part must and must not match.
+type patterns struct{ require, forbid string }
+
+// patternsFor returns the proposal's own patterns, and others for text that only its good sample has.
+// What the user put in quotation marks outranks a pattern that leaves it out.
+func patternsFor(p proposal, lesson string) []patterns {
 	isAdded := func(s string) bool { return strings.Count(p.Good, s) > strings.Count(p.Bad, s) }
+	own := []patterns{{require: p.Require}, {forbid: p.Forbid}}
+	var quoted, others []patterns
+	hasQuoted := false
 	for _, literal := range quotedIn(lesson) {
-		quoted := regexp.QuoteMeta(literal)
-		if isAdded(literal) && strings.ContainsAny(p.Require, "^$") {
-			patterns = append(patterns, "^"+quoted, quoted+"$")
+		if !isAdded(literal) {
+			continue
 		}
-		if isAdded(literal) {
-			patterns = append(patterns, quoted)
+		pattern := regexp.QuoteMeta(literal)
+		hasQuoted = hasQuoted || strings.Contains(p.Require, literal)
+		if strings.ContainsAny(p.Require, "^$") {
+			quoted = append(quoted, patterns{require: "^" + pattern}, patterns{require: pattern + "$"})
 		}
+		quoted = append(quoted, patterns{require: pattern})
 	}
 	for _, word := range firstWords(p.Good) {
 		if isAdded(word) && slices.Contains(strings.Fields(lesson), word) {
-			patterns = append(patterns, `\b`+regexp.QuoteMeta(word)+`\b`)
+			others = append(others, patterns{require: `\b` + regexp.QuoteMeta(word) + `\b`})
 		}
 	}
 	for _, mark := range marksOf(p.Good) {
 		if isAdded(mark) {
-			patterns = append(patterns, regexp.QuoteMeta(mark))
+			others = append(others, patterns{require: regexp.QuoteMeta(mark)})
 		}
 	}
-	return patterns
+	if p.Require == "" || hasQuoted {
+		return slices.Concat(own, quoted, others)
+	}
+	return slices.Concat(quoted, own, others)
 }
 
 // quotedIn returns the words of a lesson that stand in quotation marks.
