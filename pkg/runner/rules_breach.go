@@ -55,7 +55,7 @@ func (e *enforcer) note(ctx context.Context, r *rule.Rule, faults []rule.Fault) 
 	i := slices.IndexFunc(e.breaches, func(b *breach) bool { return b.Rule == r })
 	if i < 0 {
 		i = len(e.breaches)
-		e.breaches = append(e.breaches, e.newBreach(r))
+		e.breaches = append(e.breaches, e.newBreach(ctx, r))
 	}
 	b := e.breaches[i]
 	b.faults = faults
@@ -72,7 +72,7 @@ func (e *enforcer) note(ctx context.Context, r *rule.Rule, faults []rule.Fault) 
 }
 
 // newBreach looks up the rule's source only now, so that a rule that finds nothing costs nothing.
-func (e *enforcer) newBreach(r *rule.Rule) *breach {
+func (e *enforcer) newBreach(ctx context.Context, r *rule.Rule) *breach {
 	source, _, err := r.Origin(e.home)
 	if err != nil {
 		e.home.Warnf("the rule %s counts as your own, since the journal cannot be read: %v", r.Name, err)
@@ -81,11 +81,22 @@ func (e *enforcer) newBreach(r *rule.Rule) *breach {
 	if source == rule.Learned {
 		// It lasts only as long as its lesson, which the user may have deleted in an editor.
 		facts, _ := memory.Open(e.home, e.record, e.spec.Dir).Facts() // a run without memory has none
-		if !r.Enforces(facts) {
+		if !r.Enforces(facts) || e.hasException(ctx, r, facts) {
 			b.outcome = ""
 		}
 	}
 	return b
+}
+
+// hasException reports whether what is known of this project goes against a rule that was learned for all.
+func (e *enforcer) hasException(ctx context.Context, r *rule.Rule, facts []memory.Fact) bool {
+	var related []string
+	for _, f := range facts {
+		if r.Project == "" && f.Target == memory.Project && words.ShareKeyword(f.Text, r.Text) {
+			related = append(related, f.Text)
+		}
+	}
+	return related != nil && e.goesAgainst(ctx, r, strings.Join(related, "\n"))
 }
 
 // isOverridden reports whether the request plainly asks for what breaks the rule. To judge that costs a
@@ -99,7 +110,12 @@ func (e *enforcer) isOverridden(ctx context.Context, b *breach) bool {
 		return false
 	}
 	b.judged = true
-	question := share.Prompt("rule-override-case", "rule", b.Words(), "request", text.Abridge(e.request, 8000))
+	return e.goesAgainst(ctx, b.Rule, e.request)
+}
+
+// goesAgainst has the model judge whether a request asks for what r forbids. It must quote the words that do.
+func (e *enforcer) goesAgainst(ctx context.Context, r *rule.Rule, request string) bool {
+	question := share.Prompt("rule-override-case", "rule", r.Words(), "request", text.Abridge(request, 8000))
 	reply, err := e.agent.Budget.Complete(ctx, e.model, llm.Request{
 		System:   share.Prompt("rule-override"),
 		Messages: []llm.Message{{Role: llm.User, Content: e.home.Redact(question)}},
@@ -109,7 +125,7 @@ func (e *enforcer) isOverridden(ctx context.Context, b *breach) bool {
 	if err != nil || json.Unmarshal([]byte(agent.Unfence(reply.Message.Content)), &answer) != nil {
 		return false
 	}
-	return answer.Verdict == "overrides" && words.Contains(e.request, answer.Quote)
+	return answer.Verdict == "overrides" && words.Contains(request, answer.Quote)
 }
 
 const overrideSchema = `{"type":"object","required":["quote","verdict"],"additionalProperties":false,

@@ -45,9 +45,7 @@ func (e *enforcer) judgeWork(ctx context.Context, answer string) (open []*breach
 // judgeText judges what will be printed. --schema and --code dictate the form of an
 // answer, and so does the marker with which a job stays silent, so no rule can require another.
 func (e *enforcer) judgeText(r *rule.Rule, work rule.Work) []rule.Fault {
-	if language := r.LanguageIn(e.request); language != "" && fence.IsBareCode(work.Answer) {
-		work.Answer = fenced(work.Answer, language)
-	}
+	work.Request = e.request
 	isDictated := e.spec.Schema != "" || e.spec.Code || e.spec.Job != "" && strings.Contains(work.Answer, "[SILENT]")
 	if len(r.Files)+len(r.Code) > 0 || !isDictated {
 		return r.Judge(work)

@@ -2,6 +2,7 @@
 package fence
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -61,10 +62,12 @@ func blocksOf(s string, wanted func(language string) bool) (blocks []string) {
 	var block strings.Builder
 	var opener marker
 	depth := 0
+	margin := 0 // where the text of the current list item begins
 	for line := range strings.Lines(s) {
 		m, isMarker := parseMarker(line)
 		if depth == 0 {
-			if isMarker && width(m.indent) < 4 { // or it is within code that has no fence of its own
+			margin = marginAfter(line, margin)
+			if isMarker && width(m.indent) < margin+4 { // or it is within code that has no fence of its own
 				opener, depth = m, 1
 			}
 			continue
@@ -89,6 +92,21 @@ func blocksOf(s string, wanted func(language string) bool) (blocks []string) {
 		blocks = append(blocks, block.String())
 	}
 	return blocks
+}
+
+// marginAfter returns the margin that holds from a line on. A list item moves it in, and a line that is not indented ends the list.
+func marginAfter(line string, margin int) int {
+	rest := strings.TrimLeft(line, " \t")
+	indent := width(line[:len(line)-len(rest)])
+	bullet, _, _ := strings.Cut(rest, " ")
+	isItem := slices.Contains([]string{"-", "*", "+", ".", ")"}, strings.TrimLeft(bullet, "0123456789"))
+	switch {
+	case isItem && indent < margin+4:
+		return indent + len(bullet) + 1
+	case indent == 0 && strings.TrimSpace(line) != "":
+		return 0
+	}
+	return margin
 }
 
 func width(indent string) int { return len(indent) + 3*strings.Count(indent, "\t") }

@@ -12,6 +12,8 @@ func TestCode(t *testing.T) {
 		"two blocks":         {"^^^\na\n^^^\nand\n~~~sh\nb\n~~~", "a\n\nb"},
 		"never closed":       {"^^^py\na\nb", "a\nb"},
 		"in a list":          {"1. Run:\n   ^^^\n   a\n     b\n   ^^^", "a\n  b"},
+		"deep in a list":     {"1. Run:\n\n    ^^^\n    a\n    ^^^\n   - and:\n     ^^^\n     b\n     ^^^", "a\n\nb"},
+		"after a list":       {"- a\ndef f():\n    ^^^\n    ^^^", "- a\ndef f():\n    ^^^\n    ^^^"},
 		"a longer fence":     {"^^^^md\n^^^\na\n^^^\n^^^^", "^^^\na\n^^^"},
 		"nested, no longer":  {"^^^md\n# T\n^^^sh\na\n^^^\nend\n^^^\nbye", "# T\n^^^sh\na\n^^^\nend"},
 		"in a docstring":     {"^^^py\ndef f():\n    ^^^\n    f()\n    ^^^\n^^^", "def f():\n    ^^^\n    f()\n    ^^^"},

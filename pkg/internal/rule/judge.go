@@ -9,6 +9,7 @@ import (
 
 	"hermes/pkg/internal/fence"
 	"hermes/pkg/internal/text"
+	"hermes/pkg/internal/words"
 	"hermes/share"
 )
 
@@ -16,8 +17,9 @@ const maxFaults = 10 // that are reported for one rule
 
 // Work is what a turn has written.
 type Work struct {
-	Answer string
-	Added  map[string]string // the new lines of each file, by its absolute path
+	Request string // which may say what language the code is in
+	Answer  string
+	Added   map[string]string // the new lines of each file, by its absolute path
 }
 
 // A Fault is one place in which work breaks a rule.
@@ -34,7 +36,7 @@ func (r *Rule) Judge(w Work) (faults []Fault) {
 	if len(r.Files) == 0 && len(r.Code) == 0 {
 		faults = r.judge(share.Prompt("rule-in-answer"), w.Answer)
 	}
-	if code := fence.CodeIn(w.Answer, r.coversLanguage); code != "" {
+	if code := r.codeIn(w); code != "" {
 		faults = r.judge(share.Prompt("rule-in-code"), code)
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.Added)) {
@@ -43,6 +45,20 @@ func (r *Rule) Judge(w Work) (faults []Fault) {
 		}
 	}
 	return faults[:min(len(faults), maxFaults)]
+}
+
+// codeIn returns the answer's code in the rule's languages. Failing that, code without a label
+// counts if the request names one of them. Beside labelled code it is more likely to be output.
+func (r *Rule) codeIn(w Work) string {
+	code := fence.CodeIn(w.Answer, r.coversLanguage)
+	isNamed := func(language string) bool { return language == "all" || words.Contains(w.Request, usualName(language)) }
+	switch {
+	case code != "" || !slices.ContainsFunc(r.Code, isNamed):
+		return code
+	case fence.IsBareCode(w.Answer):
+		return w.Answer
+	}
+	return fence.CodeIn(w.Answer, func(language string) bool { return language == "" })
 }
 
 func (r *Rule) coversLanguage(language string) bool {

@@ -78,6 +78,9 @@ func Load(h *home.Home) (rules []*Rule, err error) {
 			err = errors.Join(err, readErr)
 			continue
 		}
+		if !r.JudgesText() && len(r.Deny) == 0 && r.Check == "" {
+			h.Warnf("%s checks nothing; give it deny, forbid, require, each or check", h.Path(Path(name)))
+		}
 		rules = append(rules, r)
 	}
 	return rules, err
@@ -110,6 +113,10 @@ func Parse(h *home.Home, name, source string) (*Rule, error) {
 	if err != nil {
 		return nil, err
 	}
+	if i := slices.IndexFunc(pairs, seemsCutShort); i >= 0 {
+		const advice = "put the value in single quotes, or a space after the #"
+		return nil, exit.Usage.Errorf("%s:%d: %s is read as a comment; %s", where, pairs[i].Line, pairs[i].LineComment, advice)
+	}
 	r := &Rule{Name: name, Text: strings.TrimSpace(doc.Body), source: source}
 	lines, err := keys.Fill(where, pairs, r)
 	if err != nil {
@@ -119,6 +126,12 @@ func Parse(h *home.Home, name, source string) (*Rule, error) {
 		return nil, exit.Usage.Errorf("%s:%d: %w", where, lines.Of(key), why)
 	}
 	return r, nil
+}
+
+// seemsCutShort reports whether YAML has taken the rest of an unquoted pattern, such as TODO #\d+, for a comment.
+func seemsCutShort(value *yaml.Node) bool {
+	isUnquotedText := value.Tag == "!!str" && value.Style == 0
+	return isUnquotedText && len(value.LineComment) > 1 && !strings.HasPrefix(value.LineComment, "# ")
 }
 
 // New returns the rule that the fields of draft describe, as it would be read from its file.
@@ -203,16 +216,6 @@ func (r *Rule) isFor(dir string) bool {
 func hasWord(request, word string) bool {
 	stems := words.Keywords(word)
 	return words.Contains(request, word) || len(stems) == 1 && slices.Contains(words.Keywords(request), stems[0])
-}
-
-// LanguageIn returns the first of the rule's languages that a request names, or "".
-func (r *Rule) LanguageIn(request string) string {
-	for _, language := range r.Code {
-		if language == "all" || words.Contains(request, usualName(language)) {
-			return language
-		}
-	}
-	return ""
 }
 
 // CoversFile reports whether the absolute path is one of the rule's files.

@@ -38,7 +38,7 @@ func TestJudge(t *testing.T) {
 			t.Fatal(err)
 		}
 		var found []string
-		for _, f := range r.Judge(Work{c.answer, c.added}) {
+		for _, f := range r.Judge(Work{Answer: c.answer, Added: c.added}) {
 			found = append(found, f.Found)
 		}
 		if !slices.Equal(found, c.found) {
@@ -63,4 +63,24 @@ func TestTextStaysText(t *testing.T) {
 			t.Fatalf("wrote %#v, read %#v", draft, *r)
 		}
 	})
+}
+
+func TestCodeWithoutALabel(t *testing.T) {
+	r, err := New(home.At(t.TempDir()), Rule{Name: "quiet", Code: []string{"py"}, Forbid: `print\(`})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		request, answer string
+		faults          int
+	}{
+		{"write Python", "print(1)", 1},
+		{"write Python", "Here:\n```\nprint(1)\n```", 1},
+		{"write Lua", "Here:\n```\nprint(1)\n```", 0},
+		{"write Python", "```python\nf()\n```\nIt says:\n```\nprint(1)\n```", 0},
+	} {
+		if got := r.Judge(Work{Request: c.request, Answer: c.answer}); len(got) != c.faults {
+			t.Errorf("%q, %q: got %v", c.request, c.answer, got)
+		}
+	}
 }

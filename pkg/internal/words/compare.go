@@ -69,3 +69,9 @@ func Related(query string, texts []string, n int) []string {
 	slices.SortStableFunc(found, func(a, b string) int { return cmp.Compare(score[b], score[a]) })
 	return found[:min(n, len(found))]
 }
+
+// ShareKeyword reports whether a and b have a keyword in common.
+func ShareKeyword(a, b string) bool {
+	theirs := Keywords(b)
+	return slices.ContainsFunc(Keywords(a), func(keyword string) bool { return slices.Contains(theirs, keyword) })
+}

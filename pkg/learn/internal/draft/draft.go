@@ -2,6 +2,7 @@
 package draft
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -50,6 +51,7 @@ type proposal struct {
 	Require, Forbid string
 	Check           string
 	Min, Max        int
+	Always          bool // the lesson is about every answer, so no work is unrelated to it
 }
 
 // A part says which things in the work are judged. The zero part is the whole work.
@@ -77,18 +79,23 @@ func (d *Drafter) Rule(ctx context.Context, lesson, project string) (*rule.Rule,
 	if d.Small {
 		req.Temperature = new(0.0)
 	}
+	var earlier error // why the last draft failed
 	for tries := 1; ; tries++ {
 		reply, err := d.Complete(ctx, req)
 		if errors.Is(err, llm.ErrEmpty) || errors.Is(err, llm.ErrCutOff) {
-			return nil, ErrUncheckable
+			return nil, cmp.Or(earlier, ErrUncheckable)
 		} else if err != nil {
 			return nil, err
 		}
 		r, err := d.accept(ctx, reply.Message.Content, rule.Rule{Name: rule.NameFor(lesson), Text: lesson, Project: project})
+		if errors.Is(err, ErrUncheckable) {
+			return nil, cmp.Or(earlier, err)
+		}
 		failure, failed := errors.AsType[Failure](err)
 		if !failed || tries == maxDrafts {
 			return r, err
 		}
+		earlier = failure
 		if d.Small { // told what was wrong, it only gives up, so it gets a fresh try
 			req.Temperature = new(0.7)
 			continue

@@ -22,7 +22,7 @@ func drafter(t *testing.T, answer string, past ...Turn) *Drafter {
 
 func TestDraftsMeetPastWork(t *testing.T) {
 	const dashes = "bad: a — b\ngood: a, b\nforbid: "
-	answered := func(answer string) Turn { return Turn{Request: "explain tides", Work: rule.Work{Answer: answer}} }
+	answered := func(answer string) Turn { return Turn{Work: rule.Work{Request: "explain tides", Answer: answer}} }
 	accepted, corrected := answered("moon — sun"), answered("moon – sun")
 	accepted.Accepted, corrected.Corrected = true, true
 	for name, c := range map[string]struct {
@@ -35,6 +35,8 @@ func TestDraftsMeetPastWork(t *testing.T) {
 		"accepted work breaks it":           {dashes + "—", accepted, false},
 		"it catches only the corrected one": {dashes + "–", corrected, true},
 		"its good sample lacks the thing":   {"bad: tide a\ngood: b\neach: tide (.)\nrequire: b", answered("fine"), false},
+		"it is a form for one kind of work": {"bad: a\ngood: '- a'\nrequire: '^- '", answered("fine"), false},
+		"it is a form for every answer":     {"bad: a\ngood: '- a'\nrequire: '^- '\nalways: true", answered("fine"), true},
 		"it catches nothing":                {dashes + "–", answered("fine"), false},
 	} {
 		_, err := drafter(t, c.answer, c.past).Rule(t.Context(), "No long dashes.", "")
@@ -126,5 +128,18 @@ func TestExamplesOfThePrompt(t *testing.T) {
 		if r.Each != "" && len(r.Code) > 0 && !slices.Equal(found, want[r.Require+r.Forbid]) {
 			t.Errorf("%s: found %q", pair[0].Content, found)
 		}
+	}
+}
+
+func TestGivingUpKeepsTheReason(t *testing.T) {
+	answer := "bad: a\ngood: b\nforbid: zz"
+	d := drafter(t, "")
+	d.Complete = func(context.Context, llm.Request) (*llm.Reply, error) {
+		reply := &llm.Reply{Message: llm.Message{Content: answer}}
+		answer = "none"
+		return reply, nil
+	}
+	if _, err := d.Rule(t.Context(), "No a.", ""); err == nil || !strings.Contains(err.Error(), "bad sample") {
+		t.Errorf("got %v", err)
 	}
 }

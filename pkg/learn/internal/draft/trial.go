@@ -30,7 +30,7 @@ func (d *Drafter) test(ctx context.Context, r *rule.Rule, p proposal) error {
 			caught = true
 		case t.Accepted:
 			return Failure(share.Prompt("rule-draft-accepted"))
-		case !isRelated(r, p.Bad, t, faults):
+		case !p.Always && !isRelated(r, p.Bad, t, faults):
 			return Failure(share.Prompt("rule-draft-broad"))
 		}
 	}
@@ -55,18 +55,13 @@ func (d *Drafter) test(ctx context.Context, r *rule.Rule, p proposal) error {
 // isRelated reports whether the lesson has a bearing on a turn in which its rule found faults. Work
 // from before a lesson may well break it, but then it looks like the counter-example, or was asked for in like words.
 func isRelated(r *rule.Rule, bad string, t Turn, faults []rule.Fault) bool {
-	if len(r.Code)+len(r.Files) > 0 || shareKeyword(t.Request, r.Text) {
+	if len(r.Code)+len(r.Files) > 0 || words.ShareKeyword(t.Request, r.Text) {
 		return true
 	}
 	return slices.ContainsFunc(faults, func(f rule.Fault) bool {
 		found := strings.TrimSpace(f.Found)
-		return found != "" && (strings.Contains(bad, found) || shareKeyword(found, r.Text))
+		return found != "" && (strings.Contains(bad, found) || words.ShareKeyword(found, r.Text))
 	})
-}
-
-func shareKeyword(a, b string) bool {
-	theirs := words.Keywords(b)
-	return slices.ContainsFunc(words.Keywords(a), func(keyword string) bool { return slices.Contains(theirs, keyword) })
 }
 
 func (d *Drafter) faults(ctx context.Context, r *rule.Rule, t Turn) []rule.Fault {

@@ -16,8 +16,8 @@ import (
 // A Turn is past work, as far as a rule can judge it.
 type Turn struct {
 	rule.Work
-	Request, Dir string
-	Calls        []llm.ToolCall
+	Dir   string
+	Calls []llm.ToolCall
 
 	Corrected bool // the lesson was the user's reply to it
 	Accepted  bool // it was done after the lesson, and the user called it good
@@ -32,7 +32,7 @@ func Turns(ep *evidence.Episode, said time.Time, isOrigin bool) (turns []Turn) {
 			turns[len(turns)-1].Corrected = true
 		}
 		if e.BeginsTurn() {
-			turns = append(turns, Turn{Request: e.Words(), Dir: ep.Header.Cwd, Work: rule.Work{Added: map[string]string{}}})
+			turns = append(turns, Turn{Dir: ep.Header.Cwd, Work: rule.Work{Request: e.Words(), Added: map[string]string{}}})
 			began = e.Time
 		}
 		if len(turns) == 0 {
@@ -67,7 +67,7 @@ func (t *Turn) add(reply *llm.Message) {
 // plainTurns stand in for unrelated work in a home that has little of it.
 func plainTurns() (turns []Turn) {
 	for pair := range slices.Chunk(fewshot.Request("rule-unrelated").Messages, 2) {
-		turns = append(turns, Turn{Request: pair[0].Content, Work: rule.Work{Answer: pair[1].Content}})
+		turns = append(turns, Turn{Work: rule.Work{Request: pair[0].Content, Answer: pair[1].Content}})
 	}
 	return turns
 }
