@@ -78,7 +78,7 @@ func (p *Policy) fileAct(ctx context.Context, path string, writes bool) act {
 	case isSystemFile(abs), isSystemFile(real):
 		a.danger = sensitiveFile
 	case p.shell.SharesFiles():
-		a.finding = p.checkKnowledge(a.paths, p.shell.Place() == "")
+		a.finding = p.checkKnowledge(a.paths, p.shell.Place() == "", p.holdsChanges())
 	}
 	if writes {
 		a.as = "write_file"

@@ -74,7 +74,7 @@ func (r *scriptWalker) examine(name string, args []string, in input) finding {
 	case name == "find":
 		return r.checkFind(args)
 	case name == "git":
-		return r.checkGit(args)
+		return r.checkGit(args, in)
 	case name == "rsync" && hasPrefixed(args, "--del") && !hasOption(args, "n", "--dry-run"):
 		f.danger = bulkDeletion
 		if files := operands(args); len(files) > 1 && strings.HasSuffix(files[0], "/") && r.wipesHome(files[len(files)-1]) {
@@ -104,6 +104,8 @@ func otherDanger(name string, args []string) string {
 		return when(hasPrefixed(args, "of=") && !anyOf(args, "of=/dev/null of=/dev/stdout"), disks)
 	case "fdisk", "sfdisk", "parted", "sgdisk":
 		return when(!hasOption(args, "l", "--list"), disks)
+	case "tar":
+		return when(slices.Contains(args, "--remove-files"), bulkDeletion)
 	case "dropdb":
 		return sql
 	case "redis-cli":

@@ -9,7 +9,7 @@ import (
 )
 
 // checkGit judges a git command in the folder that its options name.
-func (r *scriptWalker) checkGit(all []string) finding {
+func (r *scriptWalker) checkGit(all []string, in input) (f finding) {
 	args := afterGitOptions(all)
 	if len(args) == 0 {
 		return finding{}
@@ -18,10 +18,17 @@ func (r *scriptWalker) checkGit(all []string) finding {
 	for _, dir := range optionValues(all[:len(all)-len(args)], 'C', "--work-tree") {
 		r.changeDir(dir)
 	}
-	if args[0] == "clone" {
-		return r.checkWrites(cloneFolder(args[1:]))
+	verb, args := args[0], args[1:]
+	switch verb {
+	case "clone":
+		f = r.checkWrites(cloneFolder(args))
+	case "mv":
+		f = r.checkWrites(r.targets("mv", args)...)
 	}
-	return finding{danger: when(r.losesWork(args[0], args[1:]), lostWork)}
+	if r.losesWork(verb, args, in) {
+		f.danger = lostWork
+	}
+	return f
 }
 
 func afterGitOptions(args []string) []string {
@@ -41,7 +48,7 @@ func cloneFolder(args []string) string {
 }
 
 // losesWork reports whether a git command throws away work that may exist nowhere else.
-func (r *scriptWalker) losesWork(verb string, args []string) bool {
+func (r *scriptWalker) losesWork(verb string, args []string, in input) bool {
 	switch verb {
 	case "reset":
 		return hasOption(args, "", "--hard", "--merge")
@@ -67,7 +74,7 @@ func (r *scriptWalker) losesWork(verb string, args []string) bool {
 	case "branch":
 		return hasOption(args, "D") || hasOption(args, "d", "--delete") && hasOption(args, "f", "--force")
 	case "apply":
-		return hasOption(args, "R", "--reverse") && !hasOption(args, "", "--cached", "--check")
+		return reverses(args, in) && !hasOption(args, "", "--cached", "--check")
 	case "reflog":
 		return anyOf(args, "expire delete") && !hasOption(args, "n", "--dry-run")
 	case "update-ref":
@@ -84,7 +91,7 @@ func (r *scriptWalker) namesWork(args []string, surelyPaths bool) bool {
 	return r.bulk || hasOption(args, "", "--pathspec-from-file") || slices.ContainsFunc(operands(args), func(operand string) bool {
 		_, known := r.resolve(operand)
 		isPattern := operand == "." || strings.HasPrefix(operand, ":") || hasWildcard(operand)
-		return isPattern || r.stat(operand) != nil || surelyPaths && (!known || r.remote())
+		return isPattern || r.stat(operand) != nil || r.isMany(operand) || surelyPaths && (!known || r.remote())
 	})
 }
 
@@ -93,7 +100,7 @@ func (r *scriptWalker) revertsWork(name string, args []string, in input) bool {
 	files := operands(args)
 	switch name {
 	case "patch":
-		return hasOption(args, "R", "--reverse") && !hasOption(args, "", "--dry-run")
+		return reverses(args, in) && !hasOption(args, "", "--dry-run")
 	case "tee", "sponge":
 		return printsCommitted(in.from) && !hasOption(args, "a", "--append") && slices.ContainsFunc(files, r.putsCommitted)
 	case "cp", "mv":
@@ -105,6 +112,21 @@ func (r *scriptWalker) revertsWork(name string, args []string, in input) bool {
 		return verb == "archive" && extracts(args) && r.isWork(folders[len(folders)-1])
 	}
 	return false
+}
+
+// reverses reports whether a program that applies a diff takes its changes back.
+func reverses(args []string, in input) bool {
+	verb, diffArgs := gitVerb(in.from)
+	return hasOption(args, "R", "--reverse") || verb == "diff" && slices.Contains(diffArgs, "-R")
+}
+
+// someRevision stands for the name of a commit that a command prints.
+const someRevision = "REVISION"
+
+// printsRevision tells the likes of git describe from commands that may print the names of files.
+func printsRevision(command []string) bool {
+	verb, args := gitVerb(command)
+	return oneOf(verb, "branch tag describe merge-base rev-list symbolic-ref") || verb == "rev-parse" && slices.Contains(args, "HEAD")
 }
 
 // gitVerb returns the subcommand and its arguments, if the command is git.

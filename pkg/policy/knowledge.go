@@ -3,9 +3,8 @@ package policy
 import "hermes/pkg/internal/knowledge"
 
 // checkKnowledge judges a write that would reach later prompts without passing
-// the journal. journalled says that it does pass, if it is in the home.
-func (p *Policy) checkKnowledge(paths []string, journalled bool) finding {
-	held := p.holdsChanges()
+// the journal. journalled says that it does pass, if it is in the home, and held that the journal would hold it.
+func (p *Policy) checkKnowledge(paths []string, journalled, held bool) finding {
 	var f finding
 	for _, path := range paths {
 		inHome := knowledge.InHome(p.home, path) != ""

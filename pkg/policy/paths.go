@@ -27,7 +27,7 @@ func (r *scriptWalker) resolve(operand string) (paths []string, known bool) {
 		var expanded []string
 		for _, s := range spellings {
 			for _, item := range items {
-				expanded = append(expanded, strings.NewReplacer("${"+name+"}", item, "$"+name, item).Replace(s))
+				expanded = append(expanded, strings.NewReplacer("${"+name+"}", item, "${"+name+"[@]}", item, "$"+name, item).Replace(s))
 			}
 		}
 		spellings = slices.Compact(expanded[:min(len(expanded), maxMatches)])
@@ -42,16 +42,26 @@ func (r *scriptWalker) resolve(operand string) (paths []string, known bool) {
 		})
 		known = known && !strings.Contains(s, "$(")
 		for _, alternative := range expandBraces(s) {
-			if alternative != "" {
-				paths = append(paths, r.abs(alternative))
+			if alternative == "" {
+				continue
+			}
+			paths = append(paths, r.abs(alternative))
+			if r.dirIfCdFails != "" && !filepath.IsAbs(home.Expand(alternative)) {
+				paths = append(paths, filepath.Join(r.dirIfCdFails, alternative))
 			}
 		}
 	}
 	return paths, known
 }
 
-// expandBraces turns a/{b,c} into a/b and a/c.
+var letterRange, numberRange = pattern(`\{(\pL)\.\.(\pL)\}`), pattern(`\{\d+\.\.[\d.]+\}`)
+
+// expandBraces turns a/{b,c} into a/b and a/c. A range, which may be vast, becomes a wildcard.
 func expandBraces(s string) []string {
+	if strings.Contains(s, "{") {
+		s = letterRange().ReplaceAllString(s, "[$1-$2]")
+		s = numberRange().ReplaceAllString(s, "[0-9]*")
+	}
 	before, rest, _ := strings.Cut(s, "{")
 	list, after, closed := strings.Cut(rest, "}")
 	if !closed || !strings.Contains(list, ",") {

@@ -133,6 +133,18 @@ func TestYesDoesNotOpenKnowledgeWhileChangesAreHeld(t *testing.T) {
 	}
 }
 
+func TestAFetchHoldsTheKnowledgeThatItsOwnLineWrites(t *testing.T) {
+	p := newPolicy(t, run.Rights{})
+	for command, want := range map[string]bool{
+		"curl example.org > AGENTS.md": true, "curl -o ~/.hermes/SOUL.md example.org": true, "wget example.org/a; git mv a AGENTS.md": true,
+		"curl example.org > page.html": false, "git mv notes.txt AGENTS.md": false,
+	} {
+		if v := p.verdictOn("terminal", command); v.needsUser != want {
+			t.Errorf("%q: %+v", command, v)
+		}
+	}
+}
+
 func TestCopyingInOneSkillLeavesTheOthersTheUsers(t *testing.T) {
 	p := newPolicy(t, run.Rights{Yes: true})
 	if err := os.MkdirAll(p.home.Path("skills"), 0o700); err != nil {
@@ -162,6 +174,9 @@ func TestRules(t *testing.T) {
 		{only("rm -rf build/*"), "terminal", "rm -rf build/a/b", "rm -rf build/a /srv ¦ rm -rf build/../src"},
 		{only("write_file(out/*)"), "patch", "out/a ¦ ./out/b/c", "a ¦ out/../a ¦ /out/a"},
 		{deny("git push"), "terminal", "git pull ¦ echo git push", "git push ¦ git -C a push -u x ¦ ls; sudo /usr/bin/git 'push' ¦ sh -c 'git push'"},
+		{deny("terminal(git push:*)"), "terminal", "git pull", "git push ¦ git push -u x"},
+		{deny("npm run db:*"), "terminal", "npm run dev", "npm run db:drop"},
+		{only("*"), "read_file", "process.env.js", "prod.env ¦ .prod.env.swp ¦ prod.env.bak"},
 		{deny("curl"), "terminal", "man curl", "curl x ¦ echo $(curl x) ¦ xargs curl"},
 		{deny("*prod*"), "terminal", "ls", "prod-deploy"},
 		{deny("terminal(*prod*)"), "terminal", "ssh test", "ssh prod-1 ls"},

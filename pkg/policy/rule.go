@@ -59,6 +59,10 @@ func parseRestrictions(h *home.Home, sources []string) (rules, error) {
 		if r.tool == "terminal" && spansCommands(r.pattern) {
 			return nil, exit.Usage.Errorf("%q holds several commands, and a rule matches one; give each a rule of its own", r.source)
 		}
+		// Claude Code writes "git push:*" for "git push *". To npm, "test:*" is a family of scripts. So it forbids both.
+		if command, ok := strings.CutSuffix(r.pattern, ":*"); ok && r.tool == "terminal" && strings.TrimSpace(command) != "" {
+			parsed = append(parsed, rule{r.source, r.tool, command + " *"})
+		}
 	}
 	return parsed, err
 }

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"hermes/pkg/home"
-	"hermes/pkg/internal/file"
 )
 
 // maxScriptDepth bounds scripts within scripts.
@@ -20,11 +18,16 @@ const maxScriptDepth = 8
 // A scriptWalker walks a script and gathers every command in it, however deeply it
 // is piped, substituted or wrapped.
 type scriptWalker struct {
-	ctx      context.Context
-	policy   *Policy
-	dir      string
-	oldDir   string              // for cd -
-	loops    map[string][]string // what the variable of each for loop runs over
+	ctx    context.Context
+	policy *Policy
+	held   bool // the journal would hold what the run learns
+
+	dir          string
+	oldDir       string // for cd -
+	dirIfCdFails string // empty if no cd can have failed
+	stopsOnError bool   // as after set -e
+
+	loops    map[string][]string // the items of each array, and of the variable of each for loop
 	computed map[string]bool     // variables whose value cannot be told
 	inLoop   bool                // of those that run over a list that the script does not show
 	vars     map[string]string   // those set to plain text so far
@@ -45,12 +48,12 @@ type input struct {
 // script returns the acts of a shell script. If it might be plain data instead,
 // only commands that can be parsed count.
 func (p *Policy) script(ctx context.Context, source, dir string, surelyScript bool) []act {
-	r := &scriptWalker{
-		ctx: ctx, policy: p, dir: dir, oldDir: dir, loops: map[string][]string{}, computed: map[string]bool{},
-		erased: map[string]bool{}, copies: map[string]bool{},
-		vars: map[string]string{"HOME": home.Expand("~"), "HERMES_HOME": p.home.Dir},
-	}
+	r := p.newWalker(ctx, dir, p.holdsChanges())
 	r.read(source)
+	if !r.held && slices.ContainsFunc(r.acts, func(a act) bool { return a.untrusted }) { // it could write what it fetches
+		r = p.newWalker(ctx, dir, true)
+		r.read(source)
+	}
 	if !surelyScript {
 		r.acts = slices.DeleteFunc(r.acts, func(a act) bool { return a.danger == unparsable })
 	} else if len(r.acts) == 0 {
@@ -60,6 +63,14 @@ func (p *Policy) script(ctx context.Context, source, dir string, surelyScript bo
 		r.acts[i].as = "terminal"
 	}
 	return r.acts
+}
+
+func (p *Policy) newWalker(ctx context.Context, dir string, held bool) *scriptWalker {
+	return &scriptWalker{
+		ctx: ctx, policy: p, held: held, dir: dir, oldDir: dir, loops: map[string][]string{}, computed: map[string]bool{},
+		erased: map[string]bool{}, copies: map[string]bool{},
+		vars: map[string]string{"HOME": home.Expand("~"), "HERMES_HOME": p.home.Dir},
+	}
 }
 
 func (r *scriptWalker) read(source string) {
@@ -87,9 +98,11 @@ func (r *scriptWalker) walk(statements []*syntax.Stmt, inputs map[*syntax.Stmt]i
 		case *syntax.WhileClause:
 			r.inLoop = true
 		case *syntax.BinaryCmd:
-			if n.Op == syntax.Pipe || n.Op == syntax.PipeAll {
-				r.pipe(n, inputs)
+			if n.Op == syntax.AndStmt || n.Op == syntax.OrStmt {
+				r.andOr(n, inputs)
+				return false
 			}
+			r.pipe(n, inputs)
 		case *syntax.Stmt:
 			r.statement(n, inputs[n])
 		case *syntax.ForClause:
@@ -104,22 +117,6 @@ func (r *scriptWalker) walk(statements []*syntax.Stmt, inputs map[*syntax.Stmt]i
 		}
 		return true
 	})
-}
-
-// keepDir returns the function that undoes any cd from here on, as the end of a subshell does.
-func (r *scriptWalker) keepDir() (restore func()) {
-	dir := r.dir
-	return func() { r.dir = dir }
-}
-
-func (r *scriptWalker) changeDir(operand string) {
-	to := r.oldDir
-	if paths, _ := r.resolve(operand); operand != "-" && len(paths) > 0 {
-		to = paths[0]
-	} else if operand != "-" { // an empty word, for which cd goes home
-		to = home.Expand("~")
-	}
-	r.oldDir, r.dir = r.dir, to
 }
 
 func (r *scriptWalker) forget(variable string) {
@@ -191,6 +188,11 @@ func (r *scriptWalker) assign(assigns []*syntax.Assign) {
 		if a.Append || a.Array != nil {
 			r.forget(name)
 		}
+		if a.Array != nil {
+			for _, element := range a.Array.Elems {
+				r.loops[name] = append(r.loops[name], r.word(element.Value))
+			}
+		}
 		// Variables in capitals, such as PATH, change what an allowed program does.
 		if name == strings.ToUpper(name) {
 			danger := when(name == "HERMES_RUN", impersonation) + when(name == "DOCKER_HOST", containers)
@@ -214,8 +216,9 @@ func (r *scriptWalker) command(words []string, in input) {
 	r.add(act{words: words, untrusted: untrusted}, r.examine(name, args, in))
 	switch name {
 	case "cd", "pushd":
-		dirs := append([]string{"~"}, slices.DeleteFunc(slices.Clone(args), func(a string) bool { return len(a) > 1 && a[0] == '-' })...)
-		r.changeDir(dirs[len(dirs)-1])
+		r.cd(args)
+	case "set":
+		r.stopsOnError = hasOption(args, "e") || r.stopsOnError && !slices.Contains(args, "+e")
 	case "popd":
 		r.changeDir("-")
 	case "read", "printf":
@@ -243,117 +246,6 @@ func (r *scriptWalker) command(words []string, in input) {
 	for _, inner := range commandsIn(name, args) {
 		r.command(inner, in)
 	}
-}
-
-// words returns the arguments as the program will get them, where the script shows that.
-func (r *scriptWalker) words(args []*syntax.Word) []string {
-	var words []string
-	for _, w := range args {
-		if _, bare := w.Parts[0].(*syntax.ParamExp); bare && len(w.Parts) == 1 {
-			words = append(words, strings.Fields(r.word(w))...)
-		} else {
-			words = append(words, r.word(w))
-		}
-	}
-	return words
-}
-
-// word takes the quoting off w. Expansions with unknown values stay as written.
-func (r *scriptWalker) word(w *syntax.Word) string {
-	if w == nil {
-		return ""
-	}
-	return r.parts(w.Parts, "")
-}
-
-func (r *scriptWalker) hereDocument(w *syntax.Word) string {
-	if w == nil {
-		return ""
-	}
-	return r.parts(w.Parts, "$`\n")
-}
-
-// parts joins the parts of a word. A backslash quotes what is in escapable, or anything if that is empty.
-func (r *scriptWalker) parts(parts []syntax.WordPart, escapable string) string {
-	var b strings.Builder
-	for _, part := range parts {
-		switch p := part.(type) {
-		case *syntax.Lit:
-			for i := 0; i < len(p.Value); i++ {
-				if p.Value[i] == '\\' && i+1 < len(p.Value) &&
-					(escapable == "" || strings.IndexByte(escapable, p.Value[i+1]) >= 0) {
-					i++
-				}
-				b.WriteByte(p.Value[i])
-			}
-		case *syntax.SglQuoted:
-			s := p.Value
-			if unquoted, err := strconv.Unquote(`"` + s + `"`); p.Dollar && err == nil {
-				s = unquoted
-			} else if p.Dollar {
-				s = "$'" + s + "'"
-			}
-			b.WriteString(s)
-		case *syntax.DblQuoted:
-			b.WriteString(r.parts(p.Parts, "$`\"\\\n"))
-		default:
-			b.WriteString(r.expansion(part))
-		}
-	}
-	return b.String()
-}
-
-// expansion returns the value of a variable or a substitution if that can be told, and otherwise its source.
-func (r *scriptWalker) expansion(part syntax.WordPart) string {
-	var source strings.Builder
-	_ = syntax.NewPrinter().Print(&source, part)
-	name := strings.Trim(source.String(), "${}")
-	if value, known := r.vars[name]; known {
-		return value
-	} else if name == "PWD" {
-		return r.dir
-	}
-	switch p := part.(type) {
-	case *syntax.ParamExp:
-		if p.Exp == nil || p.Param == nil || r.computed[p.Param.Value] {
-			break
-		}
-		value := cmp.Or(r.vars[p.Param.Value], r.policy.getenv(p.Param.Value))
-		if p.Exp.Op == syntax.DefaultUnset || p.Exp.Op == syntax.DefaultUnsetOrNull {
-			return cmp.Or(value, r.word(p.Exp.Word))
-		} else if value != "" && (p.Exp.Op == syntax.ErrorUnset || p.Exp.Op == syntax.ErrorUnsetOrNull) {
-			return value
-		}
-	case *syntax.CmdSubst:
-		if len(p.Stmts) != 1 {
-			break
-		}
-		if call, ok := p.Stmts[0].Cmd.(*syntax.CallExpr); ok {
-			return cmp.Or(r.outputOf(r.words(call.Args)), source.String())
-		}
-	}
-	return cmp.Or(source.String(), "$")
-}
-
-// outputOf returns what a command will print, or "" if that cannot be told.
-func (r *scriptWalker) outputOf(words []string) string {
-	switch {
-	case len(words) == 0:
-	case words[0] == "mktemp" && !hasOption(words, "u", "--dry-run"):
-		return ownTemp
-	case len(words) == 1 && words[0] == "pwd":
-		return r.dir
-	case listsFolder(words):
-		return "*"
-	case len(words) == 2 && oneOf(words[0], "dirname realpath") && !strings.ContainsAny(words[1], "$`"):
-		if words[0] == "dirname" {
-			return filepath.Dir(filepath.Clean(home.Expand(words[1])))
-		}
-		return file.Resolve(r.abs(words[1]))
-	case len(words) == 2 && words[0] == "which", len(words) == 3 && words[0] == "command" && words[1] == "-v":
-		return "/usr/bin/" + words[len(words)-1]
-	}
-	return ""
 }
 
 // forksItself reports whether a function pipes into itself or starts itself in the background.

@@ -51,7 +51,7 @@ func hasSecretName(name string) bool {
 	if slices.Contains([]string{".example", ".sample", ".template", ".dist", ".pub"}, filepath.Ext(name)) {
 		return false
 	}
-	if i := strings.Index(name, ".env"); i > 0 && !strings.Contains(name[i+1:], ".") { // as in prod.env, but not process.env.js
+	if i := strings.Index(name, ".env"); i > 0 && (!strings.Contains(name[i+1:], ".") || file.IsDebris(name)) { // as in prod.env, but not process.env.js
 		name = name[i:]
 	}
 	return slices.ContainsFunc(secretNames, func(original string) bool { return file.IsCopyOf(name, original) })

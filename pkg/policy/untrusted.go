@@ -17,7 +17,7 @@ func fetches(name string, args []string) bool {
 	case oneOf(name, "curl wget http https xh aria2c lynx w3m links elinks gh glab ssh scp sftp nc ncat socat telnet ftp hermes-web"):
 		return !hasOption(args, "", "--version", "--help")
 	case name == "git":
-		verbs := wrapper{valueOptions: "-C -c --git-dir --work-tree"}.rest(args)
+		verbs := afterGitOptions(args)
 		return len(verbs) > 0 && oneOf(verbs[0], "clone fetch pull")
 	case oneOf(name, "echo printf grep rg sed awk"):
 		return false
@@ -35,6 +35,8 @@ func (r *scriptWalker) readsUntrusted(name string, args []string) bool {
 	switch {
 	case oneOf(name, "grep egrep fgrep") && hasOption(args, "rR", "--recursive", "--dereference-recursive"):
 		entersHidden = true
+	case name == "find": // whatever it is piped to may read what it finds
+		return slices.ContainsFunc(r.touched(files...), r.policy.isHome)
 	case oneOf(name, "rg ag"):
 		entersHidden = hasOption(args, "u.", "--hidden")
 	default:

@@ -19,9 +19,9 @@ func TestReadingStrangersTextBackIsNoticed(t *testing.T) {
 		}
 	}
 	for commands, want := range map[string]bool{
-		"grep -rh tea ~/.hermes ¦ grep -R tea ~ ¦ cd ~/.hermes; rg tea ¦ rg --hidden tea ~":                  true,
-		"cat ~/.hermes/proposals/* ¦ cat ~/.hermes/profiles/work/sessions/marked.jsonl":                      true,
-		"grep -r tea . ¦ rg tea ~ ¦ ls ~/.hermes ¦ grep -r tea ~/.hermes/skills ¦ cat ~/.hermes/sessions/c*": false,
+		"grep -rh tea ~/.hermes ¦ grep -R tea ~ ¦ cd ~/.hermes; rg tea ¦ rg --hidden tea ~":                          true,
+		"find ~/.hermes | xargs cat ¦ cat ~/.hermes/proposals/* ¦ cat ~/.hermes/profiles/work/sessions/marked.jsonl": true,
+		"grep -r tea . ¦ rg tea ~ ¦ ls ~/.hermes ¦ grep -r tea ~/.hermes/skills ¦ cat ~/.hermes/sessions/c*":         false,
 	} {
 		for command := range strings.SplitSeq(commands, " ¦ ") {
 			if got := p.BringsUntrusted(t.Context(), command); got != want {

@@ -171,7 +171,7 @@ func (r *scriptWalker) checkWrites(targets ...string) finding {
 	if len(paths) == 0 {
 		return finding{}
 	}
-	f := r.policy.checkKnowledge(paths, false)
+	f := r.policy.checkKnowledge(paths, false, r.held)
 	credentials := r.policy.home.Credentials()
 	isSensitive := func(path string) bool { return isSystemFile(path) || home.WithinAny(path, credentials) }
 	switch {
@@ -179,7 +179,7 @@ func (r *scriptWalker) checkWrites(targets ...string) finding {
 		f.forbidden = overwritesDisk
 	case slices.ContainsFunc(paths, r.policy.isControl):
 		// Roles, jobs, settings and other profiles reach later prompts too.
-		f.danger, f.needsUser = sensitiveFile, r.policy.holdsChanges()
+		f.danger, f.needsUser = sensitiveFile, r.held
 	case slices.ContainsFunc(paths, isSensitive):
 		f.danger = sensitiveFile
 	}
