@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -22,7 +21,10 @@ import (
 	"hermes/pkg/run"
 )
 
-const settingsLimit = 16 << 20
+const (
+	settingsLimit = 16 << 20
+	orTrue        = " || true"
+)
 
 // A Change is an edit of an agent's settings that has not been made yet.
 type Change struct {
@@ -84,6 +86,11 @@ func plan(h *home.Home, agent string, edit func(*settings) error) (*Change, erro
 	if err != nil {
 		return nil, exit.Usage.Errorf("%s: %w; nothing was changed", c.Path, err)
 	}
+	for _, command := range s.commands() {
+		if strings.Contains(command, "hermes-mem hook") && !isOurs(command) {
+			h.Warnf("%s has a hook of your own that names hermes-mem; it stays: %s", c.Path, redact.Text(h.Redact(command)))
+		}
+	}
 	if after := s.String(); after != source {
 		c.content = text.Rewrite(old, after)
 		c.Diff = redact.Text(h.Redact(udiff.Unified(c.Path, c.Path, before, after)))
@@ -109,11 +116,21 @@ func hookCommand(h *home.Home, agent string) (string, error) {
 	if h.Dir != h.Root || file.Exists(h.Path("active_profile")) {
 		words = append(words, "--profile="+h.Profile)
 	}
-	return shellquote.Join(words...) + " || true", nil
+	return shellquote.Join(words...) + orTrue, nil
 }
 
+// isOurs reports whether a command has the form that hookCommand gives, and so does nothing else.
 func isOurs(command string) bool {
-	words, _ := shellquote.Split(command) // ours can be split
-	i := slices.IndexFunc(words, func(word string) bool { return filepath.Base(word) == "hermes-mem" })
-	return i >= 0 && i+1 < len(words) && words[i+1] == "hook"
+	command = strings.TrimSuffix(command, orTrue)
+	words, err := shellquote.Split(command)
+	if err != nil || shellquote.Join(words...) != command {
+		return false
+	}
+	if len(words) > 2 && words[0] == "env" && strings.HasPrefix(words[1], "HERMES_HOME=") {
+		words = words[2:]
+	}
+	if len(words) == 4 && strings.HasPrefix(words[3], "--profile=") {
+		words = words[:3]
+	}
+	return len(words) == 3 && filepath.Base(words[0]) == "hermes-mem" && words[1] == "hook"
 }

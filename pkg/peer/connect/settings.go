@@ -53,6 +53,16 @@ func parse(source string) (*settings, error) {
 
 func (s *settings) String() string { return s.root.String() }
 
+// commands returns every command in the file.
+func (s *settings) commands() (all []string) {
+	for v := range s.root.All() {
+		if command := stringOf(v.Find("/command")); command != "" {
+			all = append(all, command)
+		}
+	}
+	return all
+}
+
 func (s *settings) hooksAreOff() bool {
 	off := s.root.Find("/disableAllHooks")
 	return off != nil && off.Value.Kind() == 't'
