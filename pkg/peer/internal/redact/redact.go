@@ -24,6 +24,9 @@ type shape struct {
 // A value has letters and a digit, which tells it from most names in code.
 const value = `([a-z][\w+/!#%@$*-]{4,}\d[\w+/!#%@$*=-]*|[a-z]{0,4}\d[\w+/!#%@$*-]*[a-z][\w+/!#%@$*=-]{4,})`
 
+// An argument is a word of a command that is not a variable, a placeholder or the next option.
+const argument = `([^\s"'\\$<{\[(-][^\s"'\\]{3,})`
+
 var shapes = []shape{
 	{name: "private-key", cues: []string{"-----begin "}, inWord: true, spansLines: true,
 		pattern: `(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z ]*-----|(?:\s|\\n)+(?:[\w+/=]{16,}(?:\s|\\n)*)+))`},
@@ -37,6 +40,9 @@ var shapes = []shape{
 	{name: "password", cues: []string{"://"}, inWord: true, pattern: `://[^\s/:@]*:([^\s/@$<{\[*][^\s/@]{3,})@`},
 	{name: "password", cues: []string{"passw", "passphrase", "secret", "token", "apikey", "api key", "_key", "-key"}, inWord: true,
 		pattern: `(?i)(?:passw(?:or)?d|passphrase|secret|token|api ?key|[_-]key)\\?["']?(?:[ \t]*[:=][ \t]*| +is +)\\?["']?` + value},
+	{name: "password", cues: []string{"curl "}, pattern: `curl (?:[^|;]*? )?(?:-u ?|--user[ =])["']?[^\s:]*:` + argument},
+	{name: "password", cues: []string{"mysql", "mariadb"}, pattern: `(?:mysql|mariadb)[\w-]* (?:[^|;&]*? )?-p["']?` + argument},
+	{name: "password", cues: []string{"sshpass ", "--password"}, pattern: `(?:sshpass -p ?|--password[ =])["']?` + argument},
 	// A line of a .env needs no digit to give itself away.
 	{name: "password", cues: []string{"password=", "secret=", "token=", "_key="}, inWord: true,
 		pattern: `(?:PASSWORD|SECRET|TOKEN|_KEY)=["']?([^\s"'$<{\[(][^\s"'\\]{5,})`},

@@ -15,6 +15,10 @@ func TestText(t *testing.T) {
 		{"-H 'Authorization: Bearer ", random, "'", "token"},
 		{"Authorization: Basic ", "dXNlcjpwdw==", "", "token"},
 		{"redis://:", "letmein", "@db/0", "password"},
+		{"curl -s -u bob:", "letmein", " example.org", "password"},
+		{"mysqldump -u root -p", "letmein", " shop", "password"},
+		{"sshpass -p '", "letmein", "' ssh db", "password"},
+		{"docker login --password ", "letmein", "", "password"},
 		{"PGPASSWORD=", "letmein", " psql", "password"},
 		{"aws_secret_access_key = ", "wJal/" + random, "\n", "password"},
 		{`{"apiKey": "`, random, `"}`, "password"},
@@ -29,6 +33,7 @@ func TestText(t *testing.T) {
 	}
 	for _, plain := range []string{
 		"[secret:OPENAI2_KEY]", "TOKEN=[secret:A1_TOKEN]", "TOKEN=$GITHUB_TOKEN", "token = readToken()", "max_tokens: 4096",
+		"curl -u bob:$PASS", "mysql -p shop", "mysql -e x; find . -print", "login --password --verbose",
 		"task-" + random, "https://example.org:8080/a@b", "the password is wrong", "-----BEGIN CERTIFICATE-----",
 	} {
 		if got := Text(plain); got != plain {

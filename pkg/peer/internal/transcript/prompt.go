@@ -39,8 +39,13 @@ func divide(texts ...string) prompt {
 				rest = strings.TrimPrefix(rest[size:], "\n")
 				continue
 			}
-			var line string
-			line, rest, _ = strings.Cut(rest, "\n")
+			line, after, _ := strings.Cut(rest, "\n")
+			if at := closedInstruction(line, rest, unclosed); at > 0 && !inCode {
+				words.WriteString(line[:at])
+				rest = rest[at:]
+				continue
+			}
+			rest = after
 			words.WriteString(line + "\n")
 			if strings.Count(line, "```")%2 == 1 {
 				inCode = !inCode
@@ -58,7 +63,7 @@ func element(s string, unclosed map[string]bool) (name string, size int) {
 		return "", 0
 	}
 	tag := openingTag().FindStringSubmatch(s[:min(len(s), longestTag)])
-	if tag == nil || unclosed[tag[1]] {
+	if tag == nil || unclosed[tag[1]] && !instructions[tag[1]] {
 		return "", 0
 	}
 	name = tag[1]
@@ -75,6 +80,25 @@ func element(s string, unclosed map[string]bool) (name string, size int) {
 	}
 	unclosed[name] = true
 	return "", 0
+}
+
+// closedInstruction returns where in line, the first of s, an instruction begins, or 0.
+// One that is never closed, or stands in backticks, is only being talked about.
+func closedInstruction(line, s string, unclosed map[string]bool) int {
+	for at := range line {
+		if line[at] != '<' {
+			continue
+		}
+		name, _, _ := strings.Cut(line[at+1:min(len(line), at+64)], ">")
+		if !instructions[name] || unclosed[name] || strings.HasSuffix(line[:at], "`") {
+			continue
+		}
+		if strings.Contains(s[at:], "</"+name+">") {
+			return at
+		}
+		unclosed[name] = true
+	}
+	return 0
 }
 
 // asData returns p for a message that the user did not write at all.
