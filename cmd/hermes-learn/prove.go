@@ -62,6 +62,9 @@ func showProof(app *cli.App, p eval.Proof) {
 		app.Printf("%s  %s: %s\n", p.ID, p.Reason, p)
 		for _, c := range p.Cases {
 			app.Printf("  %s  %s: passed %d of %d with it, and %d without\n", c.Session, c.Result, c.With, c.Pairs, c.Without)
+			if c.Result == eval.Worse && c.With == c.Without {
+				app.Printf("    the run itself passed, with the skill as it was before the edit\n")
+			}
 		}
 	}
 	switch {
