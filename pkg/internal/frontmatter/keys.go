@@ -34,6 +34,8 @@ type Keys struct {
 	// MayBeBlank are the keys that restrict nothing. Any other key without a value is a
 	// restriction that got lost, as when its items are commented out.
 	MayBeBlank []string
+	// Patterns are keys for which a quoted # or comma is a value like any other.
+	Patterns []string
 	// InWords are the lists that may be written as words, without brackets.
 	InWords []string
 	Ignored []string
@@ -54,7 +56,7 @@ func (k Keys) Fill(path string, pairs []*yaml.Node, v any) (lines Lines, err err
 			err = fmt.Errorf("unknown key %q%s", key, text.Suggest(key, slices.Sorted(maps.Keys(fields))))
 		case again:
 			err = fmt.Errorf("%s is given twice", key)
-		case isBlank(value) && !slices.Contains(k.MayBeBlank, key):
+		case k.lacksValue(key, value):
 			err = fmt.Errorf("%s has no value, or an empty item; give it one, or take the key out", key)
 		default:
 			if want := decode(value, field, slices.Contains(k.InWords, key)); want != "" {
@@ -76,6 +78,13 @@ func fieldsOf(v any) map[string]reflect.Value {
 		}
 	}
 	return byKey
+}
+
+func (k Keys) lacksValue(key string, value *yaml.Node) bool {
+	if slices.Contains(k.Patterns, key) && strings.TrimSpace(value.Value) != "" && value.Tag != "!!null" {
+		return false
+	}
+	return isBlank(value) && !slices.Contains(k.MayBeBlank, key)
 }
 
 // isBlank reports whether a value, or an item of it, is missing. The list [] is a value.

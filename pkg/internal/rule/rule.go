@@ -94,7 +94,11 @@ func read(h *home.Home, name string) (*Rule, error) {
 	return Parse(h, name, source)
 }
 
-var keys = frontmatter.Keys{MayBeBlank: []string{"example", "counterexample"}, InWords: []string{"when", "code"}}
+var keys = frontmatter.Keys{
+	MayBeBlank: []string{"example", "counterexample"},
+	Patterns:   []string{"within", "each", "forbid", "require"},
+	InWords:    []string{"when", "code"},
+}
 
 // Parse reads the text of a rule's file.
 func Parse(h *home.Home, name, source string) (*Rule, error) {

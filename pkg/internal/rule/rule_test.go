@@ -84,3 +84,12 @@ func TestCodeWithoutALabel(t *testing.T) {
 		}
 	}
 }
+
+func TestPatternsThatLookLikeNoValue(t *testing.T) {
+	for _, pattern := range []string{"#", "# type: ignore", ","} {
+		r, err := New(home.At(t.TempDir()), Rule{Name: "marks", Forbid: pattern})
+		if err != nil || len(r.Judge(Work{Answer: "a " + pattern})) != 1 {
+			t.Errorf("%q: %v", pattern, err)
+		}
+	}
+}

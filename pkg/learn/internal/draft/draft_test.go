@@ -50,6 +50,7 @@ func TestSmallModelsPatternIsMended(t *testing.T) {
 	for _, c := range []struct{ lesson, answer, each, require string }{
 		{"Begin keys with “k_”.", "bad: 'kind:'\ngood: 'k_kind:'\ncode: yaml\neach: '(\\w+):'\nrequire: _$", `(\w+):`, "^k_"},
 		{"Always comment.", "bad: a = 1\ngood: \"-- why\\na = 1\"\ncode: lua\neach: =\nrequire: comment", "", "--"},
+		{"Always comment.", "bad: a = 1\ngood: \"# why\\na = 1\"\ncode: python\neach: =\nrequire: '#.*'", "", "#.*"},
 		{"Add types.", "bad: 'def f(x):'\ngood: 'def f(x) -> int:'\ncode: python\neach: def .*\nrequire: type", "def .*", "->"},
 		{"Use assert in tests.", "bad: f()\ngood: assert f() - 1\ncode: python\nrequire: ^assert\\(\ndeny: 'a' b", "", `\bassert\b`},
 		{"Number them.", "bad: 'self.a = 1'\ngood: 'self.a1 = 1'\ncode: python\neach: attr\nrequire: \\d", `self\.(\w+) = `, `\d`},
