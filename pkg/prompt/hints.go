@@ -40,16 +40,24 @@ func (m *Message) RepeatRequest(known *memory.Store) {
 	if request == m.Content || len(request) > maxHint {
 		return
 	}
-	var texts []string
+	m.AddContext(share.Prompt("hint-request", "request", request) + "\n" + reminders(known, request))
+}
+
+// RepeatMemories ends the message with the memories that speak of the request.
+func (m *Message) RepeatMemories(known *memory.Store) {
+	m.AddContext(reminders(known, text.Head(m.Words(), 4<<10)))
+}
+
+func reminders(known *memory.Store, request string) string {
+	var texts, lines []string
 	facts, _ := known.Facts() // the run may not read them, or building the prompt reports it
 	for _, f := range facts {
 		if !f.Overflow && len(f.Text) <= maxHint {
 			texts = append(texts, f.Text)
 		}
 	}
-	hint := share.Prompt("hint-request", "request", request)
 	for _, entry := range words.Related(request, texts, maxRepeated) {
-		hint += "\n" + share.Prompt("hint-memory", "entry", entry)
+		lines = append(lines, share.Prompt("hint-memory", "entry", entry))
 	}
-	m.AddContext(hint)
+	return strings.Join(lines, "\n")
 }

@@ -33,7 +33,7 @@ func (s *Session) tools(ctx context.Context) []agent.Tool {
 	if s.shell.Place() != "" { // there they work through commands
 		fileTools = recorded(fileTools, s.inShell)
 	}
-	tools := slices.Concat(recorded(s.followed(terminal.New(h, s.shell)), s.inShell), fileTools, []agent.Tool{todo.New(s.log.history)})
+	tools := slices.Concat(recorded(s.followed(s.shellTools()), s.inShell), fileTools, []agent.Tool{todo.New(s.log.history)})
 	if s.record.MayWrite() {
 		tool := memory.New(s.memory)
 		tool.Remembers = true
@@ -70,6 +70,28 @@ func (s *Session) tools(ctx context.Context) []agent.Tool {
 		}
 	}
 	return tools
+}
+
+// shellTools returns terminal and process. A small model often asks for the background
+// without cause, so that is not offered to one that could not read the result.
+func (s *Session) shellTools() []agent.Tool {
+	tools := terminal.New(s.home, s.shell)
+	if s.model.Small() && !s.record.MayUse("process") {
+		tools[0].Parameters = withoutProperty(tools[0].Parameters, "background")
+	}
+	return tools
+}
+
+func withoutProperty(schema json.RawMessage, name string) json.RawMessage {
+	var object struct {
+		Type       string                     `json:"type"`
+		Required   []string                   `json:"required"`
+		Properties map[string]json.RawMessage `json:"properties"`
+	}
+	_ = json.Unmarshal(schema, &object) // it is built in
+	delete(object.Properties, name)
+	smaller, _ := json.Marshal(object)
+	return smaller
 }
 
 // statusMatters reports whether a program learns from the exit status how the work went, and not a person from the answer.

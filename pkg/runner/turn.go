@@ -160,8 +160,13 @@ func (s *Session) addBackground(ctx context.Context, m *prompt.Message) {
 	}
 }
 
+// addReminder repeats what a small model would lose sight of.
 func (s *Session) addReminder(m *prompt.Message) {
-	if s.model.Small() {
+	switch hasData := m.Words() != m.Content; {
+	case !s.model.Small():
+	case hasData:
 		m.RepeatRequest(s.memory)
+	case len(s.agent.Tools) > 0: // their definitions stand between memory and the request
+		m.RepeatMemories(s.memory)
 	}
 }
