@@ -12,7 +12,7 @@ import (
 
 // kinds are the requests that learning makes, by the prompt that each begins with.
 var kinds = map[string]string{
-	"listen": "listen", "confirm": "confirm", "confirm-small": "confirm", "compare-small": "confirm",
+	"listen": "listen", "confirm": "confirm", "confirm-small": "confirm", "compare-small": "confirm", "listen-correction": "confirm",
 	"learn-review": "review", "learn-consolidate": "review", "rule-draft": "rule",
 }
 

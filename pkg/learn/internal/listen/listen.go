@@ -32,11 +32,12 @@ const (
 	task       = "task"
 	question   = "question"
 	material   = "text"
+	ack        = "ack"
 	fact       = "fact"
 	preference = "preference"
 )
 
-var labels = []string{task, "detail", question, "problem", material, "ack", fact, preference}
+var labels = []string{task, "detail", question, "problem", material, ack, fact, preference}
 
 // A Listener reads with one model.
 type Listener struct {
@@ -90,14 +91,16 @@ func Batch(messages []*Message) int {
 // Label asks what each sentence of the messages is. In a long list, a small model
 // tends to repeat its last label, so it reads each message with a find again by itself.
 func (l *Listener) Label(ctx context.Context, messages []*Message) error {
-	if err := l.labelTogether(ctx, messages); err != nil || !l.Small || len(messages) == 1 {
+	if err := l.labelTogether(ctx, messages); err != nil || !l.Small {
 		return err
 	}
 	for _, m := range messages {
-		if !m.Found() {
-			continue
+		if m.Found() && len(messages) > 1 {
+			if err := l.labelTogether(ctx, []*Message{m}); err != nil {
+				return err
+			}
 		}
-		if err := l.labelTogether(ctx, []*Message{m}); err != nil {
+		if err := l.findCorrection(ctx, m); err != nil {
 			return err
 		}
 	}
