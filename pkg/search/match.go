@@ -16,6 +16,7 @@ type matcher struct {
 	ix      *store.Index
 	warnf   func(string, ...any)
 	scratch []store.Positions // by id; all zero between calls
+	perFile []uint32          // by file; likewise
 
 	reads map[string]func() ([]store.Posting, error) // by term
 	ahead sync.WaitGroup
@@ -135,4 +136,24 @@ func (m *matcher) merge(postings []store.Posting) []store.Posting {
 		}
 	}
 	return merged
+}
+
+type fileUses struct{ file, passages uint32 }
+
+// byFile counts the postings in each file that has any.
+func (m *matcher) byFile(postings []store.Posting) []fileUses {
+	uses := make([]fileUses, 0, min(len(postings), len(m.perFile)))
+	file := 0
+	for _, p := range postings {
+		file = m.ix.FileNear(file, p.ID) // postings come in long ascending runs
+		if m.perFile[file] == 0 {
+			uses = append(uses, fileUses{file: uint32(file)})
+		}
+		m.perFile[file]++
+	}
+	for i, u := range uses {
+		uses[i].passages = m.perFile[u.file]
+		m.perFile[u.file] = 0
+	}
+	return uses
 }

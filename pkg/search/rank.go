@@ -37,8 +37,8 @@ type ranking struct {
 	dateOnly       bool // the query names a date but no subject
 }
 
-// denseMatches is the number of matches that touches most pages of a table indexed by id.
-const denseMatches = 1000
+// With one match for so many ids, it is quicker to populate a table than to fault in the pages that they touch.
+const idsPerMatch = 4096
 
 // excluded, in groupsMet, rules a passage out: no query has this many required groups.
 const excluded = 1<<16 - 1
@@ -49,7 +49,7 @@ func (r *ranking) uses(s Signal) bool { return r.req.Without&s == 0 }
 func (r *ranking) rank(ctx context.Context) error {
 	r.scores = make([]float32, r.ix.IDs())
 	r.topics = make([]float32, len(r.ix.Files))
-	m := &matcher{ix: r.ix, warnf: r.Home.Warnf, scratch: make([]store.Positions, r.ix.IDs())}
+	m := &matcher{ix: r.ix, warnf: r.Home.Warnf, scratch: make([]store.Positions, r.ix.IDs()), perFile: make([]uint32, len(r.ix.Files))}
 	if err := r.matchWords(m); err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (r *ranking) matchWords(m *matcher) error {
 	passages, total := r.ix.Totals()
 	meanLength := float64(total) / float64(max(passages, 1))
 	var previous []store.Posting
-	populated := false
+	matched, populated := 0, false
 	for i, weight := range r.clauseWeights() {
 		found, ok := matches[r.query.Wanted[i]]
 		if !ok {
@@ -84,9 +84,12 @@ func (r *ranking) matchWords(m *matcher) error {
 				return err
 			}
 		}
-		if len(found.where) > denseMatches && !populated {
+		matched += len(found.where)
+		if matched > r.ix.IDs()/idsPerMatch && !populated {
 			populated = true
 			populate(r.scores)
+			populate(r.topics)
+			populate(m.perFile)
 			if len(r.query.Wanted) > 1 {
 				populate(m.scratch)
 			}
@@ -97,7 +100,7 @@ func (r *ranking) matchWords(m *matcher) error {
 				r.scores[p.ID] += float32(idf * words.Weight(p.Positions.Count(), int(r.ix.Row(p.ID).Length), meanLength))
 			}
 		}
-		r.addTopic(found.where, weight, float64(total)/float64(max(len(r.ix.Files), 1)))
+		r.addTopic(m.byFile(found.where), weight, float64(total)/float64(max(len(r.ix.Files), 1)))
 		if r.uses(Proximity) && len(previous) > 0 {
 			bonus := float32(proximityShare * weight * words.IDF(max(len(previous), len(found.where)), passages))
 			for _, p := range m.intersect(previous, found.where, true) {
@@ -160,27 +163,9 @@ func (r *ranking) clauseWeights() []float64 {
 
 // addTopic scores each file as one text, so that a session gains from words
 // that are spread over its messages.
-func (r *ranking) addTopic(where []store.Posting, weight, meanLength float64) {
-	files := r.ix.Files
-	counts, docFreq := make([]int32, len(files)), 0
-	i := 0
-	for _, p := range where {
-		// Postings come in long ascending runs, so the file is usually near.
-		for step := 0; step < 4 && i+1 < len(files) && p.ID >= files[i+1].First; step++ {
-			i++
-		}
-		if p.ID-files[i].First >= files[i].Count {
-			i = r.ix.FileOf(p.ID)
-		}
-		counts[i]++
-		if counts[i] == 1 {
-			docFreq++
-		}
-	}
-	idf := weight * words.IDF(docFreq, len(files))
-	for i, n := range counts {
-		if n > 0 {
-			r.topics[i] += float32(idf * words.Weight(int(n), int(files[i].Words), meanLength))
-		}
+func (r *ranking) addTopic(where []fileUses, weight, meanLength float64) {
+	idf := weight * words.IDF(len(where), len(r.ix.Files))
+	for _, uses := range where {
+		r.topics[uses.file] += float32(idf * words.Weight(int(uses.passages), int(r.ix.Files[uses.file].Words), meanLength))
 	}
 }

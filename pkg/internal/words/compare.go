@@ -30,7 +30,8 @@ func spaced(s string) string {
 	s = text.Canonical(s)
 	var b strings.Builder
 	b.WriteByte(' ')
-	for t := range Tokens(s) {
+	splitter := Splitter{spansOnly: true}
+	for t := range splitter.Tokens(s) {
 		word := s[t.Start:t.End]
 		if t.Kind == Word || t.Kind == Symbol && word != "`" && (word == "#" || strings.ContainsFunc(word, unicode.IsSymbol)) {
 			b.WriteString(strings.ToLower(strings.ReplaceAll(word, "’", "'")) + " ")

@@ -24,6 +24,9 @@ type form struct {
 const maxForms = 100_000
 
 func (sp *Splitter) form(word string) form {
+	if sp.spansOnly {
+		return form{}
+	}
 	word = text.Head(word, maxWord)
 	if f, ok := sp.forms[word]; ok {
 		return f

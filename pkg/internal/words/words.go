@@ -34,7 +34,10 @@ const maxWord = 80
 
 // A Splitter cuts text into tokens. It remembers the stems it has worked out,
 // so it is worth reusing, by one goroutine at a time. The zero value is ready.
-type Splitter struct{ forms map[string]form }
+type Splitter struct {
+	forms     map[string]form
+	spansOnly bool // words get no Term or Stop, which take most of the time
+}
 
 // Tokens is Splitter.Tokens for a single text.
 func Tokens(s string) iter.Seq[Token] { return new(Splitter).Tokens(s) }

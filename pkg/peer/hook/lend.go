@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"sync"
 
 	"hermes/pkg/internal/file"
 	"hermes/pkg/internal/text"
@@ -51,14 +52,24 @@ func (c *call) atStart() (string, error) {
 // forPrompt repeats the facts that bear on the prompt, since some may have been learned after the start.
 func (c *call) forPrompt(ctx context.Context) (string, error) {
 	prompt := text.Head(c.Prompt, maxPromptBytes)
-	facts, factsErr := c.facts()
+	var (
+		facts    []string
+		factsErr error
+		reading  sync.WaitGroup
+	)
+	reading.Go(func() { facts, factsErr = c.relatedFacts(prompt) })
+	hits, searchErr := c.search(ctx, prompt)
+	reading.Wait()
+	return c.format("lend-prompt", section{"facts", facts}, section{"hits", hits}), errors.Join(factsErr, searchErr)
+}
+
+func (c *call) relatedFacts(prompt string) ([]string, error) {
+	facts, err := c.facts()
 	var texts []string
 	for _, f := range facts {
 		texts = append(texts, text.Abridge(f.Text, maxFactBytes))
 	}
-	hits, searchErr := c.search(ctx, prompt)
-	lent := c.format("lend-prompt", section{"facts", words.Related(prompt, texts, maxFacts)}, section{"hits", hits})
-	return lent, errors.Join(factsErr, searchErr)
+	return words.Related(prompt, texts, maxFacts), err
 }
 
 // facts has the lines that were added to the default soul, as "be brief" is. A soul

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/binary"
 	"slices"
+	"sort"
 )
 
 // A Catalog says what has been indexed.
@@ -83,6 +84,20 @@ func (c *Catalog) speaker(name string) uint8 {
 
 // FileOf returns the index in Files of the file that has a passage.
 func (c *Catalog) FileOf(id uint32) int {
-	i, _ := slices.BinarySearchFunc(c.Files, id, func(f File, id uint32) int { return int(f.First+f.Count) - 1 - int(id) })
-	return i
+	return sort.Search(len(c.Files), func(i int) bool { return id < c.Files[i].end() })
 }
+
+// FileNear is FileOf, but quicker if the answer is the given index or soon after it.
+func (c *Catalog) FileNear(near int, id uint32) int {
+	const reach = 32
+	if id >= c.Files[near].First {
+		for i := near; i < min(near+reach, len(c.Files)); i++ {
+			if id < c.Files[i].end() {
+				return i
+			}
+		}
+	}
+	return c.FileOf(id)
+}
+
+func (f *File) end() uint32 { return f.First + f.Count }
