@@ -12,6 +12,6 @@ test-cron-daemon: build
 test-systemd-units: build
 	contrib/bench/cron/units.sh bin
 
-# Needs GNU time.
+# Needs GNU time and GNU date.
 bench-cron: build
 	@contrib/bench/cron/tick.sh bin
