@@ -122,7 +122,8 @@ func TestLiveAPIs(t *testing.T) {
 				t.Fatal(err)
 			}
 			word := fmt.Sprint("heron", 417*(i+1))
-			if err := os.WriteFile(filepath.Join(h.dir, "work", "word.txt"), []byte(word), 0o600); err != nil {
+			sentence := "The word is " + word + ".\n" // a small model may take a bare word for no output, and invent one
+			if err := os.WriteFile(filepath.Join(h.dir, "work", "word.txt"), []byte(sentence), 0o600); err != nil {
 				t.Fatal(err)
 			}
 			if i > 0 {
