@@ -11,7 +11,7 @@ ask() { hermes-run -n "${@:2}" "What is $1 + 1? Answer with the number alone." >
 listened() { hermes-learn review --queue --wait --quiet; }
 timed() {
 	TIMEFORMAT="| $1 | %1R |"
-	time "${@:2}"
+	{ time "${@:2}" 2>&3; } 3>&2 2>&1 # the row goes to stdout, and the command keeps stderr
 }
 
 echo '| What | Seconds |'
