@@ -21,6 +21,9 @@ import (
 // digest of its words. It is empty if they held no lesson, and otherwise a heardRecord.
 const heardDir = "var/state/heard"
 
+// maxReplyHearings is how often a reply that holds no lesson, such as "go on", is paid for.
+const maxReplyHearings = 3
+
 // A heardRecord says when a message with a lesson was said, and the memoryState after it was processed.
 type heardRecord struct {
 	Said  time.Time `json:"said"`
@@ -64,17 +67,40 @@ func wasHeard(h *home.Home, dir string, u evidence.Utterance) bool {
 // markHeard notes that u has been listened to, with the given result.
 func markHeard(h *home.Home, dir string, u evidence.Utterance, decisions []session.Decision) error {
 	if len(decisions) == 0 {
-		f, err := file.Create(heardPath(h, u.Words, "", ""), os.O_WRONLY|os.O_TRUNC)
-		if err != nil {
-			return err
-		}
-		return f.Close()
+		return markNoLesson(h, u)
 	}
 	here := ""
 	if slices.ContainsFunc(decisions, func(d session.Decision) bool { return d.Scope == string(lesson.Project) }) {
 		here = project.Name(h, dir)
 	}
 	return file.WriteJSON(heardPath(h, u.Words, here, u.Previous), heardRecord{u.Time, memoryState(h)})
+}
+
+// markNoLesson records that u held no lesson. After another answer a reply may mean something
+// else, or be a missed correction said again, so only its last hearing holds for all answers.
+func markNoLesson(h *home.Home, u evidence.Utterance) error {
+	path := heardPath(h, u.Words, "", "")
+	if u.Previous != "" {
+		hearings, err := increment(path + ".count")
+		if err != nil {
+			return err
+		}
+		if hearings < maxReplyHearings {
+			path = heardPath(h, u.Words, "", u.Previous)
+		}
+	}
+	f, err := file.Create(path, os.O_WRONLY|os.O_TRUNC)
+	if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+// increment adds one to the count in a file, and returns the result.
+func increment(path string) (count int, err error) {
+	_ = file.ReadJSON(path, &count) // a missing or damaged count starts again
+	count++
+	return count, file.WriteJSON(path, count)
 }
 
 // markUnreadable records that the model could not label words. They are skipped until memoryState changes.
