@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/coder/acp-go-sdk"
 
@@ -54,7 +54,18 @@ func (c *conversation) allCommands() []command {
 	return all
 }
 
-// offerCommands tells the editor of the commands, unless it has them already.
+// offerCommandsSoon waits until the editor has taken in the response that opens a
+// session. Zed drops commands that arrive with it, and then refuses to send any.
+func (c *conversation) offerCommandsSoon() {
+	const delay = 500 * time.Millisecond
+	time.AfterFunc(delay, func() {
+		_ = c.alone(c.life, func() error { // if it has ended, there is nothing to offer
+			c.offerCommands()
+			return nil
+		})
+	})
+}
+
 func (c *conversation) offerCommands() {
 	var offered []acp.AvailableCommand
 	for _, cmd := range c.allCommands() {
@@ -64,10 +75,7 @@ func (c *conversation) offerCommands() {
 		}
 		offered = append(offered, available)
 	}
-	if !reflect.DeepEqual(offered, c.commands) {
-		c.commands = offered
-		c.view.send(acp.SessionUpdate{AvailableCommandsUpdate: &acp.SessionAvailableCommandsUpdate{AvailableCommands: offered}})
-	}
+	c.view.send(acp.SessionUpdate{AvailableCommandsUpdate: &acp.SessionAvailableCommandsUpdate{AvailableCommands: offered}})
 }
 
 // dispatch takes any other word after a slash, such as a path, for the start of a message.

@@ -28,10 +28,9 @@ type conversation struct {
 	stop context.CancelCauseFunc
 
 	// Only whoever holds the token in busy uses the fields after it.
-	busy     chan struct{}
-	session  *runner.Session
-	applied  choices                // those that session has
-	commands []acp.AvailableCommand // those that the editor knows of
+	busy    chan struct{}
+	session *runner.Session
+	applied choices // those that session has
 }
 
 func newConversation(shared *home.Home, spec run.Spec, v *view) *conversation {

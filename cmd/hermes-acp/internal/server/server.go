@@ -30,7 +30,7 @@ type server struct {
 // Serve answers the requests on in until that or ctx ends, and then ends the sessions. Each begins from spec.
 func Serve(ctx context.Context, h *home.Home, spec run.Spec, version string, in io.Reader, out io.Writer) error {
 	s := &server{home: h, spec: spec, version: version, sessions: map[acp.SessionId]*conversation{}}
-	t := newTransport(out, s.announce)
+	t := newTransport(out)
 	s.conn = acp.NewAgentSideConnection(s, t, t)
 	s.conn.SetLogger(slog.New(slog.DiscardHandler)) // it would quote messages, and the secrets in them
 	err := t.serve(ctx, in)

@@ -18,17 +18,8 @@ func (s *server) NewSession(ctx context.Context, req acp.NewSessionRequest) (acp
 	if err != nil {
 		return acp.NewSessionResponse{}, err
 	}
+	c.offerCommandsSoon()
 	return acp.NewSessionResponse{SessionId: c.view.id, Modes: c.options.modes(), ConfigOptions: c.options.list()}, nil
-}
-
-// announce follows the response to NewSession, since editors drop updates for a session that they do not know yet.
-func (s *server) announce(id acp.SessionId) {
-	if c, err := s.find(id); err == nil {
-		_ = c.alone(context.Background(), func() error { // if it has ended, there is nothing to offer
-			c.offerCommands()
-			return nil
-		})
-	}
 }
 
 // LoadSession goes on with a logged conversation, and first shows it to the editor.
@@ -40,6 +31,7 @@ func (s *server) LoadSession(ctx context.Context, req acp.LoadSessionRequest) (a
 	if err := c.alone(ctx, c.replay); err != nil {
 		return acp.LoadSessionResponse{}, requestError(c.home, errors.Join(err, s.end(req.SessionId)))
 	}
+	c.offerCommandsSoon()
 	return acp.LoadSessionResponse{Modes: c.options.modes(), ConfigOptions: c.options.list()}, nil
 }
 
@@ -49,6 +41,7 @@ func (s *server) ResumeSession(ctx context.Context, req acp.ResumeSessionRequest
 	if err != nil {
 		return acp.ResumeSessionResponse{}, err
 	}
+	c.offerCommandsSoon()
 	return acp.ResumeSessionResponse{Modes: c.options.modes(), ConfigOptions: c.options.list()}, nil
 }
 
@@ -68,11 +61,7 @@ func (s *server) reopen(ctx context.Context, id acp.SessionId, dir string, serve
 	if err := s.end(id); err != nil {
 		s.home.Warnf("%v", err)
 	}
-	c, err := s.open(ctx, id, dir, servers)
-	if err == nil {
-		s.announce(id)
-	}
-	return c, err
+	return s.open(ctx, id, dir, servers)
 }
 
 // open begins a conversation if id is empty.

@@ -20,13 +20,11 @@ const (
 	lineLimit    = 256 << 20 // up to here, a line is read for the id to refuse it by
 )
 
-// A transport stands between the editor and the SDK, for three things that the SDK lacks. It
-// answers a line that is damaged or too long, it knows when every request has had its
-// response, and it reports when the editor has been told of a new session.
+// A transport stands between the editor and the SDK, for two things that the SDK lacks. It
+// answers a line that is damaged or too long, and it knows when every request has had its response.
 type transport struct {
 	*io.PipeReader // what the SDK reads
 	toSDK          *io.PipeWriter
-	created        func(acp.SessionId)
 
 	writing sync.Mutex
 	out     io.Writer
@@ -44,9 +42,9 @@ type envelope struct {
 	RPC    string            `json:"jsonrpc"`
 }
 
-func newTransport(out io.Writer, created func(acp.SessionId)) *transport {
+func newTransport(out io.Writer) *transport {
 	r, w := io.Pipe()
-	return &transport{PipeReader: r, toSDK: w, out: out, created: created}
+	return &transport{PipeReader: r, toSDK: w, out: out}
 }
 
 // serve passes on the messages from in until that or ctx ends. Then it cancels the requests under way, and waits for their responses.
@@ -114,19 +112,9 @@ func (t *transport) send(line []byte) (int, error) {
 // Write sends one message of the SDK's.
 func (t *transport) Write(line []byte) (int, error) {
 	n, err := t.send(line)
-	var sent struct {
-		Method string
-		Result struct{ SessionID acp.SessionId }
-	}
-	_ = json.Unmarshal(line, &sent) // most results have no such field
-	switch {
-	case sent.Method != "":
-	case sent.Result.SessionID != "":
-		go func() { // the SDK sends nothing more until Write has returned
-			defer t.unanswered.Done()
-			t.created(sent.Result.SessionID)
-		}()
-	default:
+	var sent struct{ Method string }
+	_ = json.Unmarshal(line, &sent) // the SDK has just encoded it
+	if sent.Method == "" {
 		t.unanswered.Done()
 	}
 	return n, err

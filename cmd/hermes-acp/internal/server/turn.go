@@ -47,7 +47,7 @@ func (c *conversation) answer(request context.Context, blocks []acp.ContentBlock
 		return "", errCancelled
 	}
 	c.showUsage(turn)
-	c.offerCommands() // a skill may be new
+	c.offerCommands() // a skill may be new, or the editor may have missed them
 
 	var reason acp.StopReason
 	switch {
