@@ -137,7 +137,7 @@ func (e *editor) readUntil(pattern string) string {
 	}
 }
 
-var callID = regexp.MustCompile(`"toolCallId":"\w+"`)
+var callID = regexp.MustCompile(`"[A-Z2-7]{26}"`)
 
 func (e *editor) read() (message string, ok bool) {
 	line, err := e.out.ReadBytes('\n')
@@ -161,7 +161,7 @@ func (e *editor) read() (message string, ok bool) {
 	e.Check(encoder.Encode(fields))
 	message = callID.ReplaceAllStringFunc(strings.TrimSpace(sorted.String()), func(id string) string {
 		if e.calls[id] == "" {
-			e.calls[id] = fmt.Sprintf(`"toolCallId":"c%d"`, len(e.calls)+1)
+			e.calls[id] = fmt.Sprintf(`"c%d"`, len(e.calls)+1)
 		}
 		return e.calls[id]
 	})

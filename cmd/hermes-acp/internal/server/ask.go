@@ -38,7 +38,7 @@ func (v *view) ask(ctx context.Context, q ask.Question) (string, error) {
 func (v *view) requestPermission(ctx context.Context, q ask.Question, about *call) (string, error) {
 	if about == nil { // the protocol asks only about calls
 		about = &call{id: newCallID(), title: titleOf(q.Text), kind: acp.ToolKindOther}
-		v.send(about.start(nil))
+		v.showCall(about, nil)
 		defer v.send(acp.UpdateToolCall(about.id, acp.WithUpdateStatus(acp.ToolCallStatusCompleted)))
 	}
 	options := permissionOptions(q)

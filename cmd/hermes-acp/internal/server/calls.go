@@ -11,6 +11,7 @@ import (
 	"github.com/coder/acp-go-sdk"
 
 	"hermes/pkg/home"
+	"hermes/pkg/llm"
 	"hermes/pkg/run"
 	"hermes/pkg/tool/todo"
 )
@@ -39,6 +40,8 @@ type call struct {
 	kind  acp.ToolKind
 	path  string // absolute, of the file that it reads or edits
 	done  bool
+
+	hasTerminal bool
 }
 
 // newCallID is unique in a session, as the protocol wants. Some model servers use the same ids in every reply.
@@ -64,18 +67,21 @@ func newCall(tool string, arguments json.RawMessage, dir string) *call {
 	return c
 }
 
-func (c *call) start(arguments json.RawMessage) acp.SessionUpdate {
+func (v *view) showCall(c *call, arguments json.RawMessage) {
 	started := &acp.SessionUpdateToolCall{ToolCallId: c.id, Title: c.title, Kind: c.kind, Status: acp.ToolCallStatusPending, RawInput: arguments}
 	if c.path != "" {
 		started.Locations = []acp.ToolCallLocation{{Path: c.path}}
 	}
-	return acp.SessionUpdate{ToolCall: started}
+	if c.kind == acp.ToolKindExecute && v.hasTerminals() {
+		started.Meta = c.openTerminal()
+	}
+	v.send(acp.SessionUpdate{ToolCall: started})
 }
 
 func (v *view) startCall(u run.Update) {
 	c := newCall(u.Tool, u.Arguments, v.dir())
 	v.calls[u.CallID] = c
-	v.send(c.start(u.Arguments))
+	v.showCall(c, u.Arguments)
 }
 
 func (v *view) updateCall(u run.Update) {
@@ -91,7 +97,7 @@ func (v *view) updateCall(u run.Update) {
 		v.running = c
 		v.send(acp.UpdateToolCall(c.id, acp.WithUpdateStatus(acp.ToolCallStatusInProgress)))
 	case run.KindOutput:
-		v.send(acp.UpdateToolCall(c.id, acp.WithUpdateContent([]acp.ToolCallContent{codeContent(lastPart(u.Text, shownRunning))})))
+		v.send(acp.UpdateToolCall(c.id, c.output([]string{lastPart(u.Text, shownRunning)}, nil)))
 	case run.KindResult:
 		v.finishCall(c, u)
 	case run.KindDiff:
@@ -104,22 +110,35 @@ func (v *view) updateCall(u run.Update) {
 
 func (v *view) finishCall(c *call, result run.Update) {
 	c.done = true
-	status, content := acp.ToolCallStatusCompleted, []acp.ToolCallContent{}
+	status := acp.ToolCallStatusCompleted
 	if result.Error != "" {
 		status = acp.ToolCallStatusFailed
 	}
+	var texts []string
 	for _, text := range []string{result.Text, result.Error} {
 		if text != "" {
-			content = append(content, codeContent(abridge(text, shownResult)))
+			texts = append(texts, abridge(text, shownResult))
 		}
 	}
-	for _, image := range result.Images {
-		content = append(content, acp.ToolContent(acp.ImageBlock(base64.StdEncoding.EncodeToString(image.Data), image.MediaType)))
-	}
-	v.send(acp.UpdateToolCall(c.id, acp.WithUpdateStatus(status), acp.WithUpdateContent(content)))
+	v.send(acp.UpdateToolCall(c.id, acp.WithUpdateStatus(status), c.output(texts, result.Images)))
 	if c.tool == "todo" && result.Error == "" {
 		v.send(plan(result.Text))
 	}
+}
+
+// output replaces what the editor shows under the call.
+func (c *call) output(texts []string, images []llm.Attachment) acp.ToolCallUpdateOpt {
+	if c.hasTerminal && len(texts) > 0 {
+		return c.inTerminal(strings.Join(texts, "\n"))
+	}
+	content := []acp.ToolCallContent{}
+	for _, text := range texts {
+		content = append(content, codeContent(text))
+	}
+	for _, image := range images {
+		content = append(content, acp.ToolContent(acp.ImageBlock(base64.StdEncoding.EncodeToString(image.Data), image.MediaType)))
+	}
+	return acp.WithUpdateContent(content)
 }
 
 // plan returns the to-do list in a result of that tool, less what is cancelled, for which the protocol has no status.

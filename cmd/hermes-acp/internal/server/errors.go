@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/coder/acp-go-sdk"
 
@@ -44,5 +45,6 @@ func requestError(h *home.Home, err error) error {
 	case exit.Of(err) == exit.Usage:
 		code = codeInvalidParams
 	}
-	return acp.NewRequestError(code, h.Redact(err.Error()), nil)
+	message := strings.ReplaceAll(h.Redact(err.Error()), "\n", "  \n") // read as markdown, the lines would run together
+	return acp.NewRequestError(code, message, nil)
 }

@@ -126,7 +126,7 @@ func (v *view) showNotice(n notice) {
 func (v *view) showCheck(u run.Update) {
 	v.midText = false
 	c := &call{id: newCallID(), title: "check " + u.Detail, kind: acp.ToolKindExecute}
-	v.send(c.start(nil))
+	v.showCall(c, nil)
 	if *u.Exit != 0 {
 		u.Error = fmt.Sprint(*u.Exit)
 	}
