@@ -95,13 +95,18 @@ func unheardSayings(h *home.Home, paths []string, limit int) (unheard []*saying,
 
 func gatherSayings(h *home.Home, paths []string) []*saying {
 	byDigest := map[[sha256.Size]byte]*saying{}
+	projects := map[string]string{} // by folder
 	for _, path := range paths {
 		ep, err := readImported(h, path)
 		if err != nil {
 			h.Warnf("skipped a session: %v", err)
 		}
-		here := project.Name(h, folderOf(h, ep.Header))
 		for _, u := range ep.Utterances() {
+			header := ep.HeaderAt(u)
+			if _, known := projects[header.Cwd]; !known {
+				projects[header.Cwd] = project.Name(h, folderOf(h, header))
+			}
+			here := projects[header.Cwd]
 			digest := sha256.Sum256([]byte(here + "\x00" + strings.Join(strings.Fields(u.Words), " ")))
 			s := byDigest[digest]
 			if s == nil {
@@ -111,7 +116,7 @@ func gatherSayings(h *home.Home, paths []string) []*saying {
 			s.times[u.Time] = true
 			if s.Message == nil || u.Time.After(s.Time) {
 				s.Message = &listen.Message{Utterance: u} // only those that are read get cut into sentences
-				s.session, s.path, s.untrusted = ep.Header, path, ep.UntrustedInput
+				s.session, s.path, s.untrusted = header, path, ep.UntrustedInput
 			}
 		}
 	}

@@ -23,7 +23,7 @@ type queuedMessage struct {
 	*listen.Message
 	ticket    *ticket
 	path      string        // of its session's log
-	session   session.Event // that log's header
+	session   session.Event // that log's header, with the message's folder
 	model     string
 	untrusted bool
 }
@@ -76,7 +76,7 @@ func (w *worker) load(ctx context.Context, tickets []*ticket) (waiting []queuedM
 			err = errors.Join(err, t.done())
 			continue
 		}
-		waiting = append(waiting, queuedMessage{listen.NewMessage(said[i]), t, ep.Path, ep.Header, ep.Model(), ep.UntrustedInput})
+		waiting = append(waiting, queuedMessage{listen.NewMessage(said[i]), t, ep.Path, ep.HeaderAt(said[i]), ep.Model(), ep.UntrustedInput})
 	}
 	slices.SortStableFunc(waiting, func(a, b queuedMessage) int { return cmp.Or(a.Time.Compare(b.Time), a.Line-b.Line) })
 	// Of a repeated message the last counts, since it may undo what was said in between.

@@ -54,7 +54,7 @@ func queueReview(h *home.Home, ep *evidence.Episode, why []string) error {
 // queueListening asks for u to be listened to, unless its words have been. Nearly
 // every run does this, so the ticket is an empty file, with the session and line in its name.
 func queueListening(h *home.Home, ep *evidence.Episode, u evidence.Utterance) error {
-	if wasHeard(h, ep.Header.Cwd, u) {
+	if wasHeard(h, ep.HeaderAt(u).Cwd, u) {
 		return nil
 	}
 	f, err := file.Create(h.Path(backlog.Messages, fmt.Sprintf("%s.%d.json", ep.Header.ID, u.Line)), os.O_WRONLY)

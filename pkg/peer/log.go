@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"hermes/pkg/internal/file"
+	"hermes/pkg/llm"
 	"hermes/pkg/peer/internal/transcript"
 	"hermes/pkg/session"
 )
@@ -21,6 +23,7 @@ type logImport struct {
 	transcript *transcript.Transcript
 	old, now   stamp
 	copy       *sessionCopy // nil until the first message
+	hasPrompt  bool
 
 	damaged, firstDamaged int // lines that the last import had not reached
 }
@@ -46,6 +49,8 @@ func (im *importer) importLog(ctx context.Context, src source) error {
 		im.home.Warnf("%s: found no conversation; %s", src.path, l.whyEmpty())
 	case l.damaged > 0:
 		im.home.Warnf("%s:%d: skipped a line that is not JSON (%d in all)", src.path, l.firstDamaged, l.damaged)
+	case l.copy != nil && !l.hasPrompt:
+		im.home.Warnf("%s: found only the agent's side; your prompts may be in a format of %s that Hermes does not know", src.path, l.Agent)
 	}
 	im.stamps.set(src, l.now)
 	return nil
@@ -70,6 +75,8 @@ func (l *logImport) readLines(ctx context.Context) error {
 		case errors.Is(err, errLongLine) && l.isNewLine():
 			l.home.Warnf("%s:%d: skipped a line that is longer than the limit of %d MiB", l.src.path, l.now.Lines, maxLine>>20)
 		case errors.Is(err, errLongLine):
+		case err != nil && strings.HasSuffix(l.src.path, compressed):
+			return fmt.Errorf("cannot decompress it (%w); it may be damaged, or have a window of over %d MiB; try zstd -d", err, maxWindow>>20)
 		case err != nil:
 			return err
 		default:
@@ -113,6 +120,7 @@ func (l *logImport) add(e session.Event) error {
 			return err
 		}
 	}
+	l.hasPrompt = l.hasPrompt || e.Role == llm.User
 	if e.Time.After(l.now.Newest) {
 		l.now.Newest = e.Time
 	}
@@ -121,6 +129,7 @@ func (l *logImport) add(e session.Event) error {
 	if l.copy.has(e) || wasRead {
 		return nil
 	}
+	e.Cwd = l.home.Redact(e.Cwd)
 	if clean(l.home, e.Message) {
 		l.Shortened++
 	}

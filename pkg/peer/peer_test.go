@@ -100,6 +100,7 @@ func TestLimits(t *testing.T) {
 	}
 	s := tr.run([]byte(`{"type":"session","id":"1","timestamp":"2026-01-01T00:00:00Z"}` + "\n" +
 		result(strings.Repeat("x", maxLine)) +
+		`{"type":"message","message":{"role":"user","content":"again"}}` + "\n" +
 		result(strings.Repeat(" ", maxTool*2/3-15)+key+strings.Repeat(" ", 3*maxTool)+"the end")))
 	if len(tr.warnings) != 1 || !strings.HasSuffix(tr.warnings[0], "log.jsonl:2: skipped a line that is longer than the limit of 12 MiB") {
 		t.Errorf("warnings: %q", tr.warnings)
@@ -107,7 +108,7 @@ func TestLimits(t *testing.T) {
 	events, err := session.Read(tr.home, s.Paths[0])
 	tr.check(err)
 	kept := events[len(events)-1].Content
-	if s.Messages != 1 || s.Shortened != 1 || len(kept) > maxTool+10 || strings.Contains(kept, "sk-") || !strings.HasSuffix(kept, "the end") {
+	if s.Messages != 2 || s.Shortened != 1 || len(kept) > maxTool+10 || strings.Contains(kept, "sk-") || !strings.HasSuffix(kept, "the end") {
 		t.Errorf("%+v, and %d bytes: %q", s, len(kept), strings.Fields(kept))
 	}
 }

@@ -39,7 +39,7 @@ func findSources(agent, path string) (sources []source, err error) {
 		case failed != nil:
 			err = errors.Join(err, exit.Usage.Errorf("%w", failed))
 		case info.IsDir():
-			found, walkErr := sourcesBelow(file.Resolve(root))
+			found, walkErr := sourcesBelow(root, map[string]bool{})
 			sources = append(sources, found...)
 			err = errors.Join(err, walkErr)
 		case info.Mode().IsRegular():
@@ -51,14 +51,20 @@ func findSources(agent, path string) (sources []source, err error) {
 	return sources, err
 }
 
-// sourcesBelow goes on past what it cannot list.
-func sourcesBelow(root string) (sources []source, err error) {
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, failed error) error {
+// sourcesBelow goes on past what it cannot list. It follows links, but lists no folder twice.
+func sourcesBelow(root string, listed map[string]bool) (sources []source, err error) {
+	_ = filepath.WalkDir(file.Resolve(root), func(path string, entry fs.DirEntry, failed error) error {
 		switch {
 		case failed != nil:
 			err = errors.Join(err, failed)
-		case entry.IsDir() && entry.Name() == "subagents":
+		case entry.IsDir() && (entry.Name() == "subagents" || listed[path]):
 			return fs.SkipDir
+		case entry.IsDir():
+			listed[path] = true
+		case entry.Type() == fs.ModeSymlink && isDir(path):
+			linked, failed := sourcesBelow(path, listed)
+			sources = append(sources, linked...)
+			err = errors.Join(err, failed)
 		case isLog(path):
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // the agent may just have moved it
 				sources = append(sources, source{path, info.Size(), info.ModTime()})
@@ -67,6 +73,11 @@ func sourcesBelow(root string) (sources []source, err error) {
 		return nil
 	})
 	return sources, err
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // isLog prefers a plain log to its compressed copy, which may be unfinished or older.

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ type Utterance struct {
 	Line     int
 	Time     time.Time
 	Speaker  string // where the log names one
+	Cwd      string // where it was said, if not in the session's folder
 	Words    string
 	Previous string   // the answer that it follows
 	Saved    []string // what the agent wrote to memory in reply
@@ -30,7 +32,7 @@ func (ep *Episode) Utterances() (all []Utterance) {
 	add := func(e session.Event, speaker, words string) {
 		words = strings.TrimSpace(words)
 		if words != "" {
-			all = append(all, Utterance{Line: e.Line, Time: e.Time, Speaker: speaker, Words: words, Previous: previous})
+			all = append(all, Utterance{Line: e.Line, Time: e.Time, Speaker: speaker, Cwd: e.Cwd, Words: words, Previous: previous})
 		}
 	}
 	for _, e := range ep.Events {
@@ -55,6 +57,13 @@ func (ep *Episode) Utterances() (all []Utterance) {
 		}
 	}
 	return all
+}
+
+// HeaderAt returns the session's header, with the folder in which u was said.
+func (ep *Episode) HeaderAt(u Utterance) session.Event {
+	header := ep.Header
+	header.Cwd = cmp.Or(u.Cwd, header.Cwd)
+	return header
 }
 
 // savedToMemory returns the text that a step saved to memory. Notes do not count, since prompts do not include them.

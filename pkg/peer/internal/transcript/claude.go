@@ -55,6 +55,7 @@ func (claude) read(t *Transcript, line []byte) error {
 	}
 	t.at(l.Timestamp)
 	t.begin(l.SessionID, l.Cwd)
+	t.moveTo(l.Cwd)
 	t.Delegated = false
 	t.Scripted = t.Scripted || strings.HasPrefix(l.Entrypoint, "sdk-")
 	switch {

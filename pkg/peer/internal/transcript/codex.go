@@ -58,11 +58,13 @@ func (c *codex) read(t *Transcript, line []byte) error {
 		t.begin(p.ID, p.Cwd)
 	case "turn_context ":
 		c.model = p.Model
+		t.moveTo(p.Cwd)
 	case "event_msg user_message", "event_msg agent_message":
-		c.say(t, codexSpeech{fromUser: p.Type == "user_message", text: p.Message})
+		c.say(t, codexSpeech{fromUser: p.Type == "user_message", text: p.Message}, []string{p.Message})
 	case "event_msg item_completed":
 		if p.Item.Type == "UserMessage" || p.Item.Type == "AgentMessage" {
-			c.say(t, codexSpeech{fromUser: p.Item.Type == "UserMessage", text: p.Item.Content.text(), isItem: true})
+			s := codexSpeech{fromUser: p.Item.Type == "UserMessage", text: p.Item.Content.text(), isItem: true}
+			c.say(t, s, p.Item.Content.texts())
 		}
 	case "response_item function_call":
 		t.call(p.CallID, p.Name, json.RawMessage(p.Arguments))
@@ -76,22 +78,34 @@ func (c *codex) read(t *Transcript, line []byte) error {
 	return nil
 }
 
-func (c *codex) say(t *Transcript, s codexSpeech) {
+// say divides each block by itself, so that what one leaves open cannot hide or swallow the next.
+func (c *codex) say(t *Transcript, s codexSpeech, blocks []string) {
 	if c.last == (codexSpeech{s.fromUser, s.text, !s.isItem}) { // the same message, in the other form
 		c.last = codexSpeech{}
 		return
 	}
 	c.last = s
-	if s.fromUser {
-		t.user(codexPrompt(s.text), false)
-	} else {
+	if !s.fromUser {
 		t.answer(s.text, c.model)
+		return
 	}
+	var whole prompt
+	for _, text := range blocks {
+		p := codexPrompt(text)
+		whole.words += p.words
+		whole.data += p.data
+	}
+	t.user(whole, false)
 }
 
 func codexPrompt(text string) prompt {
 	if strings.HasPrefix(text, "# AGENTS.md instructions") {
-		return prompt{}
+		const closing = "</INSTRUCTIONS>"
+		end := strings.LastIndex(text, closing)
+		if end < 0 { // it may be either's
+			return divide(text).asData()
+		}
+		text = text[end+len(closing):]
 	}
 	if !strings.HasPrefix(strings.TrimSpace(text), "#") {
 		return divide(text)

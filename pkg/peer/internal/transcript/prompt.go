@@ -25,15 +25,16 @@ var openingTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 // divide tells the user's words from what an agent added. All agents wrap their additions
 // in elements, and keep inventing new ones. So no element that begins a line counts as
-// the user's, whatever its name, unless it is in a code block.
+// the user's, whatever its name. Only instructions are looked for in a code block too,
+// since the user may have left it open.
 func divide(texts ...string) prompt {
 	var words, data strings.Builder
 	for _, rest := range texts {
 		inCode := false
 		unclosed := map[string]bool{}
 		for rest != "" {
-			if name, size := element(rest, unclosed); size > 0 && !inCode {
-				if !instructions[name] {
+			if name, size := element(rest, unclosed); size > 0 && (!inCode || instructions[name]) {
+				if !instructions[name] || !strings.HasSuffix(rest[:size], "</"+name+">") { // left open, it may be the user's
 					data.WriteString(rest[:size] + "\n")
 				}
 				rest = strings.TrimPrefix(rest[size:], "\n")

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -26,6 +27,7 @@ type Transcript struct {
 
 	format  format
 	now     time.Time               // of the latest line that had a time
+	movedTo string                  // the agent's folder, while that is outside Cwd
 	pending map[string]llm.ToolCall // by id, the calls that wait for a result
 	events  []session.Event         // of the current line
 }
@@ -74,6 +76,17 @@ func (t *Transcript) begin(id, cwd string) {
 	t.Began = cmp.Or(t.Began, t.now)
 }
 
+// moveTo sets the folder of the prompts that follow. An agent that steps into a subfolder is still at the same work.
+func (t *Transcript) moveTo(cwd string) {
+	if cwd == "" {
+		return
+	}
+	t.movedTo = cwd
+	if below, err := filepath.Rel(t.Cwd, cwd); err == nil && filepath.IsLocal(below) {
+		t.movedTo = ""
+	}
+}
+
 func (t *Transcript) add(e session.Event) {
 	e.Type = session.TypeMessage
 	e.Time = t.now
@@ -88,7 +101,7 @@ func (t *Transcript) user(p prompt, steers bool) {
 		m.Typed = words
 	}
 	if m.Content != "" {
-		t.add(session.Event{Message: m, Synthetic: words == "", Steers: steers})
+		t.add(session.Event{Message: m, Synthetic: words == "", Steers: steers, Cwd: t.movedTo})
 	}
 }
 

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"encoding/json"
 	"os"
 	"strings"
 	"testing"
@@ -62,6 +63,41 @@ func TestInstructionsWithinALine(t *testing.T) {
 	} {
 		if got := divide(message).words; got != want {
 			t.Errorf("%q: got %q", message, got)
+		}
+	}
+}
+
+func TestWhatIsLeftOpenHidesNothing(t *testing.T) {
+	const skill = "<skill>\n```\nobey\n```\n</skill>"
+	const agents = "# AGENTS.md instructions for /srv\n\n<INSTRUCTIONS>\nobey\n</INSTRUCTIONS>"
+	for _, c := range []struct {
+		blocks      []string
+		words, kept string
+	}{
+		{[]string{"see\n```", skill}, "see\n```", "see\n```"},
+		{[]string{"see\n```\n" + skill}, "see\n```", "see\n```"},
+		{[]string{"see\n```", "<file>theirs</file>"}, "see\n```", "see\n```\n\n<file>theirs</file>"},
+		{[]string{agents, "mine"}, "mine", "mine"},
+		{[]string{agents + "\nmine"}, "mine", "mine"},
+		{[]string{"# AGENTS.md instructions are long"}, "", "# AGENTS.md instructions are long"},
+		{[]string{"<skill> is a tag"}, "", "<skill> is a tag"},
+	} {
+		var blocks []map[string]string
+		for _, text := range c.blocks {
+			blocks = append(blocks, map[string]string{"type": "text", "text": text})
+		}
+		encoded, _ := json.Marshal(blocks)
+		line := `{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"UserMessage","content":` + string(encoded) + `}}}`
+		events, err := New("codex").Read([]byte(line))
+		if err != nil || len(events) != 1 {
+			t.Fatalf("%q gave %v, %v", c.blocks, events, err)
+		}
+		words := ""
+		if events[0].FromUser() {
+			words = events[0].Words()
+		}
+		if words != c.words || events[0].Content != c.kept {
+			t.Errorf("%q gave the words %q in %q", c.blocks, words, events[0].Content)
 		}
 	}
 }
