@@ -75,7 +75,7 @@ func (l *logImport) readLines(ctx context.Context) error {
 		case errors.Is(err, errLongLine) && l.isNewLine():
 			l.home.Warnf("%s:%d: skipped a line that is longer than the limit of %d MiB", l.src.path, l.now.Lines, maxLine>>20)
 		case errors.Is(err, errLongLine):
-		case err != nil && strings.HasSuffix(l.src.path, compressed):
+		case err != nil && strings.HasSuffix(l.src.path, compressed) && !errors.Is(err, fs.ErrPermission):
 			return fmt.Errorf("cannot decompress it (%w); it may be damaged, or have a window of over %d MiB; try zstd -d", err, maxWindow>>20)
 		case err != nil:
 			return err

@@ -60,11 +60,10 @@ func (c *codex) read(t *Transcript, line []byte) error {
 		c.model = p.Model
 		t.moveTo(p.Cwd)
 	case "event_msg user_message", "event_msg agent_message":
-		c.say(t, codexSpeech{fromUser: p.Type == "user_message", text: p.Message}, []string{p.Message})
+		c.say(t, codexSpeech{fromUser: p.Type == "user_message"}, p.Message)
 	case "event_msg item_completed":
 		if p.Item.Type == "UserMessage" || p.Item.Type == "AgentMessage" {
-			s := codexSpeech{fromUser: p.Item.Type == "UserMessage", text: p.Item.Content.text(), isItem: true}
-			c.say(t, s, p.Item.Content.texts())
+			c.say(t, codexSpeech{fromUser: p.Item.Type == "UserMessage", isItem: true}, p.Item.Content.texts()...)
 		}
 	case "response_item function_call":
 		t.call(p.CallID, p.Name, json.RawMessage(p.Arguments))
@@ -79,7 +78,8 @@ func (c *codex) read(t *Transcript, line []byte) error {
 }
 
 // say divides each block by itself, so that what one leaves open cannot hide or swallow the next.
-func (c *codex) say(t *Transcript, s codexSpeech, blocks []string) {
+func (c *codex) say(t *Transcript, s codexSpeech, blocks ...string) {
+	s.text = strings.Join(blocks, "\n")
 	if c.last == (codexSpeech{s.fromUser, s.text, !s.isItem}) { // the same message, in the other form
 		c.last = codexSpeech{}
 		return
@@ -102,7 +102,7 @@ func codexPrompt(text string) prompt {
 	if strings.HasPrefix(text, "# AGENTS.md instructions") {
 		const closing = "</INSTRUCTIONS>"
 		end := strings.LastIndex(text, closing)
-		if end < 0 { // it may be either's
+		if end < 0 { // the user may have typed this, so it is kept but not learned from
 			return divide(text).asData()
 		}
 		text = text[end+len(closing):]

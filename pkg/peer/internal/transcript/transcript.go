@@ -6,10 +6,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"path/filepath"
 	"strings"
 	"time"
 
+	"hermes/pkg/home"
 	"hermes/pkg/llm"
 	"hermes/pkg/session"
 )
@@ -82,7 +82,7 @@ func (t *Transcript) moveTo(cwd string) {
 		return
 	}
 	t.movedTo = cwd
-	if below, err := filepath.Rel(t.Cwd, cwd); err == nil && filepath.IsLocal(below) {
+	if home.Within(cwd, t.Cwd) {
 		t.movedTo = ""
 	}
 }
